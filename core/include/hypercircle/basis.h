@@ -1,0 +1,52 @@
+// Samples and their kernel: everything that does not depend on delta and epsilon.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "hypercircle/kernel.h"
+#include "hypercircle/types.h"
+
+namespace hypercircle {
+
+struct Samples {
+  Matrix x;                 // one point in each row; empty with a Gram matrix
+  Vector y;                 // one value for each point
+  Vector sigma{};           // if given, noise is measured in units of each row's scale
+  Matrix covariance{};      // if given, l2 noise is measured in units of this covariance
+  double offset = 0;        // delta bounds the norm of f − offset
+  std::vector<Index> log{};  // the inputs whose logarithm the kernel sees
+};
+
+// The inner products of the measurements, in a Hilbert space that needs no points.
+struct Gram {
+  Matrix matrix;
+};
+
+struct Limits {
+  std::size_t max_memory = 0;  // bytes for factorisations and caches; 0 is half of the machine's
+};
+
+class Ladder;
+
+// Checks and merges the samples, and factorises their Gram matrix when that is first needed. Copies
+// share the factorisation, and threads may share a Basis.
+class Basis {
+ public:
+  Basis(Samples samples, const Kernel& kernel, const Limits& limits = {});
+  Basis(Samples samples, Gram gram, const Limits& limits = {});
+
+  [[nodiscard]] const Samples& samples() const;
+  // The number of samples once repeated inputs are merged.
+  [[nodiscard]] Index distinct() const;
+  // The largest rank factorised so far; 0 if none was needed.
+  [[nodiscard]] Index rank() const;
+
+  [[nodiscard]] const Ladder& ladder() const { return *ladder_; }
+
+ private:
+  std::shared_ptr<const Ladder> ladder_;
+};
+
+}  // namespace hypercircle

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stop_token>
+
+namespace hypercircle {
+
+// How a call runs. Results never depend on it.
+struct Execution {
+  int threads = 0;         // 0 uses every core
+  std::stop_token stop{};  // once triggered, the call soon throws Interrupted
+};
+
+}  // namespace hypercircle

@@ -1,0 +1,68 @@
+// Certified intervals, and the core's entry point. hypercircle.h adds solvers by name.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "hypercircle/cone_program.h"
+#include "hypercircle/execution.h"
+#include "hypercircle/model.h"
+#include "hypercircle/queries.h"
+#include "hypercircle/solver.h"
+
+namespace hypercircle {
+
+enum class Status : std::uint8_t { ok, loose };
+[[nodiscard]] constexpr std::string_view name(Status status) {
+  return status == Status::ok ? "ok" : "loose";
+}
+
+// The true range lies inside [lower, upper], and each true end is within `gap` of the one here.
+struct Interval {
+  double lower = 0;
+  double midpoint = 0;
+  double upper = 0;
+  double gap = 0;
+  Status status = Status::loose;  // ok if gap ≤ tolerance·(upper − lower) + 1e-13·delta·sqrt(K(q,q))
+  bool claimed = false;           // the solver says that it converged at both ends
+  int evaluations = 0;            // of V, its gradient or a Newton system, over both ends
+};
+using Intervals = std::vector<Interval>;
+
+struct Settings {
+  double tolerance = 1e-6;  // the gap to reach, as a share of the width
+  Coordinates coordinates = Coordinates::automatic;
+  SolverOptions solver_options{};
+  Execution execution{};
+  // Told how many more intervals are done. Called from any thread, one call at a time.
+  std::function<void(Index)> progress{};
+};
+
+// One interval for each query, in order. Memory beyond the result does not grow with their number.
+[[nodiscard]] Intervals bound(const Model& model, const Queries& queries, const SolverInfo& solver,
+                              const Settings& settings = {});
+
+enum class End : std::uint8_t { lower, upper };
+
+// A function that fits the assumptions and attains an end, to within the gap:
+//   f = offset + Σ samples[i]·K(x_i, ·) + query·(the query applied to K).
+// For a value at q the last term is query·K(q, ·).
+struct Witness {
+  Vector samples;    // one for each row of the samples
+  double query = 0;
+  double value = 0;  // the query applied to f
+};
+struct Witnesses {
+  Witness lower;
+  Witness upper;
+};
+[[nodiscard]] std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
+                                               const Settings& settings = {});
+
+// The program whose minimum is a single query's upper end, or minus its lower end.
+[[nodiscard]] ConeProgram cone_program(const Model& model, const Queries& query, End end,
+                                       const Settings& settings = {});
+
+}  // namespace hypercircle

@@ -1,0 +1,43 @@
+// The set of functions that fit the samples and the assumptions.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "hypercircle/basis.h"
+#include "hypercircle/execution.h"
+
+namespace hypercircle {
+
+enum class Noise : std::uint8_t { l2, linf };
+
+struct Assumptions {
+  double delta = 0;    // ‖f − offset‖ ≤ delta
+  double epsilon = 0;  // ‖f(x) − y‖ ≤ epsilon, in the norm below
+  Noise noise = Noise::l2;
+};
+
+class NoiseModel;
+
+// Immutable, cheap to copy, and safe to share between threads. The constructors throw InputError,
+// or Infeasible if no function fits.
+class Model {
+ public:
+  Model(Samples samples, const Kernel& kernel, const Assumptions& assumptions);
+  // Models made from one Basis share its factorisation.
+  Model(Basis basis, const Assumptions& assumptions, const Execution& execution = {});
+
+  [[nodiscard]] const Basis& basis() const { return basis_; }
+  [[nodiscard]] const Assumptions& assumptions() const { return assumptions_; }
+  // The norm of the smallest function that fits the samples to within epsilon.
+  [[nodiscard]] double smallest_delta() const;
+
+  [[nodiscard]] const NoiseModel& noise_model() const { return *noise_model_; }
+
+ private:
+  Basis basis_;
+  Assumptions assumptions_;
+  std::shared_ptr<const NoiseModel> noise_model_;
+};
+
+}  // namespace hypercircle

@@ -1,0 +1,32 @@
+// Kernel ridge regression: the f that minimises |f(x) − y|² + rho·‖f − offset‖².
+#pragma once
+
+#include "hypercircle/basis.h"
+#include "hypercircle/execution.h"
+#include "hypercircle/model.h"
+#include "hypercircle/queries.h"
+
+namespace hypercircle {
+
+class Spectrum;
+
+class Ridge {
+ public:
+  // rho = 0 interpolates, or gives the smallest least-squares fit where nothing does.
+  Ridge(Basis basis, double rho, const Execution& execution = {});
+
+  [[nodiscard]] Vector predict(const Queries& queries, const Execution& execution = {}) const;
+  // The l2 norm of the residuals, in units of the samples' scales or covariance.
+  [[nodiscard]] double misfit() const { return misfit_; }
+  [[nodiscard]] double norm() const { return weights_.norm(); }
+  // The paper's rule: epsilon is the fit's misfit in the given norm, and delta alpha times its norm.
+  [[nodiscard]] Assumptions assumptions(double alpha, Noise noise = Noise::l2) const;
+
+ private:
+  Basis basis_;
+  const Spectrum* spectrum_ = nullptr;  // owned by basis_
+  Vector weights_;
+  double misfit_ = 0;
+};
+
+}  // namespace hypercircle

@@ -1,0 +1,47 @@
+// The whole library, with solvers chosen by name.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hypercircle/basis.h"
+#include "hypercircle/dual_problem.h"
+#include "hypercircle/errors.h"
+#include "hypercircle/intervals.h"
+#include "hypercircle/kernel.h"
+#include "hypercircle/minimizer.h"
+#include "hypercircle/model.h"
+#include "hypercircle/queries.h"
+#include "hypercircle/registry.h"
+#include "hypercircle/ridge.h"
+
+namespace hypercircle {
+
+[[nodiscard]] std::string_view version();
+
+// The process's registry, which starts with the in-house solvers.
+[[nodiscard]] Registry& registry();
+
+// Adds a shared library's solvers to registry() and returns their names. Loading a file again
+// changes nothing.
+std::vector<std::string> load_plugin(const std::filesystem::path& file);
+
+// Every solver, after loading the plugins in HYPERCIRCLE_PLUGIN_PATH and the install's own folder.
+[[nodiscard]] std::vector<SolverInfo> available_solvers();
+
+// Registry::choose, which looks among those plugins only for a name that is not yet registered.
+[[nodiscard]] SolverInfo find_solver(std::string_view name, Noise noise = Noise::l2,
+                                     Coordinates coordinates = Coordinates::automatic);
+
+struct Options {
+  std::string solver = "auto";
+  Settings settings{};
+};
+
+[[nodiscard]] Intervals bound(const Model& model, const Queries& queries,
+                              const Options& options = {});
+
+}  // namespace hypercircle
