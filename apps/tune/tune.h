@@ -1,0 +1,41 @@
+// Estimates of the kernel, delta and epsilon. No data can prove them, so they carry no guarantee.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "hypercircle/basis.h"
+#include "hypercircle/execution.h"
+#include "hypercircle/kernel.h"
+#include "hypercircle/model.h"
+
+namespace hypercircle {
+
+// What the user knows, which is kept. So are the samples' scales, covariance and logarithms.
+struct Known {
+  Noise noise = Noise::l2;
+  std::optional<Kernel> kernel{};
+  std::optional<double> delta{};
+  std::optional<double> epsilon{};
+  // Replaces Samples::offset. A kernel and a delta without an offset speak of f itself, so then it
+  // is 0; otherwise it is fitted.
+  std::optional<double> offset{};
+  // Inputs whose logarithm is not to be tried, because some query is not positive there.
+  std::vector<Index> never_log{};
+};
+
+struct Tuning {
+  Kernel kernel;
+  // Feasible on all the rows. Its basis().samples() has the chosen offset and logarithms. Fitted
+  // values have few digits, and read back exactly from their shortest decimal form.
+  Model model;
+  double deviation = 0;   // the largest plausible noise deviation, in units of the samples' scales
+  Index fitted_rows = 0;  // how many rows the likelihood saw
+};
+
+// Throws InputError, or Infeasible if what is known leaves no function that fits. The result does
+// not depend on the number of threads.
+[[nodiscard]] Tuning tune(Samples samples, const Known& known = {}, const Limits& limits = {},
+                          const Execution& execution = {});
+
+}  // namespace hypercircle
