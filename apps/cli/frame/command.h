@@ -1,0 +1,42 @@
+// A subcommand is one file in commands/, which defines `Command NAME_command()`, and one line in
+// commands/commands.def.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/cli/frame/arguments.h"
+#include "apps/table/reader.h"
+#include "hypercircle/execution.h"
+
+namespace hypercircle {
+
+// One run of a command.
+struct Job {
+  Arguments arguments;
+  Execution execution{};  // from --threads
+  bool quiet = false;
+  // Where the rows in use came from, so that a RowError can name a line.
+  Origin samples{};
+  Origin queries{};
+  // Lines for standard error, printed after success unless --quiet is given.
+  std::vector<std::string> summary{};
+};
+
+struct Command {
+  std::string name;
+  // "DATA" is required, "[DATA]" is optional, and an empty string allows none.
+  std::string operand;
+  std::string summary;
+  std::vector<std::string> examples;  // each without the program's name
+  std::vector<OptionGroup> options;   // --threads, --quiet and --help are added
+  // Fails by throwing: InputError exits with 2, Infeasible with 3, and anything else with 1.
+  void (*run)(Job&) = nullptr;
+};
+
+// NOLINTNEXTLINE(cppcoreguidelines-macro-usage)
+#define HYPERCIRCLE_COMMAND(name) Command name##_command();
+#include "apps/cli/commands/commands.def"
+#undef HYPERCIRCLE_COMMAND
+
+}  // namespace hypercircle

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+namespace hypercircle {
+
+// A bar on standard error, once the work has proved long, if that is a terminal. Call it from one
+// thread at a time.
+class ProgressBar {
+ public:
+  explicit ProgressBar(bool quiet);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { erase(); }
+
+  // The total may be an estimate that changes, or unknown.
+  void expect(std::optional<double> total) { total_ = total; }
+  void advance(std::int64_t steps);
+  // Clears the line for other output, until the next advance().
+  void erase();
+
+ private:
+  bool enabled_;
+  bool drawn_ = false;
+  std::int64_t done_ = 0;
+  std::optional<double> total_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double next_draw_ = 0.5;  // seconds from the start
+};
+
+}  // namespace hypercircle

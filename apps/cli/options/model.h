@@ -1,0 +1,27 @@
+// The kernel and the assumptions.
+#pragma once
+
+#include <optional>
+
+#include "apps/cli/options/data.h"
+#include "hypercircle/model.h"
+
+namespace hypercircle {
+
+// --kernel and --max-memory.
+[[nodiscard]] OptionGroup kernel_options();
+[[nodiscard]] std::optional<Kernel> read_kernel(const Arguments& arguments);
+[[nodiscard]] Limits read_limits(const Arguments& arguments);
+// Needs --kernel. Moves the samples out of `data`; the basis has them.
+[[nodiscard]] Basis read_basis(const Arguments& arguments, Data& data);
+
+// --delta, --epsilon and --noise.
+[[nodiscard]] OptionGroup assumption_options();
+[[nodiscard]] Noise read_noise(const Arguments& arguments);
+
+// The same with the ways to derive them: --rho, --alpha and --tune.
+[[nodiscard]] OptionGroup model_options();
+// Takes kernel_options() and model_options(). Moves the samples out of `data`.
+[[nodiscard]] Model read_model(Job& job, Data& data);
+
+}  // namespace hypercircle

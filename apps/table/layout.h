@@ -1,0 +1,32 @@
+// Works out from its first lines how a table was saved.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "apps/table/records.h"
+
+namespace hypercircle {
+
+inline constexpr std::size_t most_columns = 10'000;
+
+struct Column {
+  enum class Kind : std::uint8_t { number, date, text, row_index };
+
+  std::string name;  // "x1", "x2", ... where the file gives none
+  Kind kind = Kind::number;
+};
+
+struct Layout {
+  char separator = ',';  // a space stands for any run of blanks
+  char mark = '.';
+  bool has_header = false;
+  std::vector<Column> columns;
+};
+
+// Leaves the stream at the first row of values. A `mark` of 0 is taken from the file.
+[[nodiscard]] Layout read_layout(RecordStream& stream, char mark);
+
+}  // namespace hypercircle

@@ -1,0 +1,42 @@
+// A destination that is written whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace hypercircle {
+
+// Bytes go to a temporary file beside the target, which replaces it on commit(). "-" is standard
+// output; that, a device and a pipe are written directly. Failures throw std::system_error.
+class Output {
+ public:
+  explicit Output(std::string path);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  // Without a commit, leaves the target as it was.
+  ~Output();
+
+  // Unbuffered, so pass large pieces.
+  void write(std::string_view bytes);
+  // With several outputs, write them all before committing any.
+  void commit();
+
+  [[nodiscard]] bool is_terminal() const;
+
+ private:
+  void open_temporary();
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::filesystem::path target_;
+  std::string temporary_;  // empty when writing directly
+  int descriptor_ = -1;
+};
+
+void write_file(const std::string& path, std::string_view bytes);
+
+// Removes the temporary files of this process's uncommitted outputs. Safe in a signal handler.
+void discard_pending_outputs() noexcept;
+
+}  // namespace hypercircle

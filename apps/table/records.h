@@ -1,0 +1,78 @@
+// Splits a stream of bytes into records, and a record into fields, in bounded memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hypercircle {
+
+inline constexpr std::size_t longest_line = std::size_t{1} << 20;
+
+struct ByteSource {
+  // Fills some of the span and says how much; 0 is the end.
+  std::function<std::size_t(std::span<char>)> read;
+  std::size_t size = 0;  // 0 if unknown
+};
+// "-" is standard input.
+[[nodiscard]] ByteSource file_source(const std::string& path);
+// The text must outlive the source.
+[[nodiscard]] ByteSource text_source(std::string_view text);
+
+// One line, or several if a quoted field holds line breaks.
+struct Record {
+  std::string_view text;
+  std::int64_t line = 0;  // from 1
+};
+
+[[nodiscard]] bool is_comment(std::string_view record);
+// Nothing but blanks, separators and empty quotes.
+[[nodiscard]] bool is_blank(std::string_view record, char separator);
+
+// A record's fields in turn, without their padding or outer quotes.
+class Fields {
+ public:
+  Fields(std::string_view record, char separator) : rest_(record), separator_(separator) {}
+  [[nodiscard]] std::optional<std::string_view> next();
+
+ private:
+  std::string_view rest_;
+  char separator_;
+  bool done_ = false;
+};
+
+// Records are views that last until the next call of take().
+class RecordStream {
+ public:
+  RecordStream(std::string name, ByteSource source);
+
+  // Up to `most` of the next records, including blank ones and comments, without consuming them.
+  [[nodiscard]] std::vector<Record> peek(char separator, std::size_t most) const;
+  // Drops what comes before a record from peek().
+  void skip_to(const Record& record);
+  // Consumes up to `most` records that hold values. There are none only at the end.
+  const std::vector<Record>& take(char separator, std::size_t most);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::optional<double> share_read() const;
+
+ private:
+  void refill();
+
+  std::string name_;
+  ByteSource source_;
+  std::unique_ptr<char[]> buffer_;  // NOLINT(modernize-avoid-c-arrays): a vector would zero it
+  std::string_view unread_;
+  std::int64_t line_ = 1;
+  std::size_t received_ = 0;
+  bool ended_ = false;
+  std::vector<Record> taken_;
+};
+
+}  // namespace hypercircle

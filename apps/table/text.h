@@ -1,0 +1,42 @@
+// Single values, to and from text.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace hypercircle {
+
+// The whole of `text` as a number with this decimal mark. It may be infinite or NaN.
+[[nodiscard]] std::optional<double> parse_number(std::string_view text, char mark = '.');
+
+// Writes the fewest digits that read back exactly, and returns their end. It may touch all of
+// `number_room` bytes.
+inline constexpr std::size_t number_room = 48;
+char* write_number(char* out, double value);
+[[nodiscard]] std::string format_number(double value);
+
+// The closest number with this many significant digits that is not below, or not above, `value`.
+[[nodiscard]] double round_up(double value, int digits);
+[[nodiscard]] double round_down(double value, int digits);
+
+// An ISO 8601 date, with or without a time and a zone, as days since 1970-01-01 00:00 UTC.
+[[nodiscard]] std::optional<double> parse_date(std::string_view text);
+// The reverse, in UTC and to the microsecond. Midnight has no time of day.
+[[nodiscard]] std::string format_date(double days);
+
+// A CSV field that a spreadsheet shows as text and never runs as a formula.
+[[nodiscard]] std::string csv_text(std::string_view text);
+// A JSON string, with its quotes.
+[[nodiscard]] std::string json_text(std::string_view text);
+// The text without the control characters that a terminal would obey.
+[[nodiscard]] std::string printable(std::string_view text);
+// The same in quotes and cut short, for a message.
+[[nodiscard]] std::string excerpt(std::string_view text);
+// One word of a POSIX shell command, quoted if it needs to be.
+[[nodiscard]] std::string shell_word(std::string_view text);
+
+[[nodiscard]] bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+}  // namespace hypercircle

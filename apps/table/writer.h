@@ -1,0 +1,61 @@
+// Rows as an aligned table, CSV, or a JSON list of objects.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace hypercircle {
+
+enum class Format : std::uint8_t { table, csv, json };
+
+struct Field {
+  std::string name;
+  int digits = 6;     // significant digits in a table, rounded to nearest; CSV and JSON are exact
+  bool date = false;  // its numbers are days since 1970, written as ISO dates
+};
+
+// An empty cell, and in JSON a number that is not finite, is null.
+using Cell = std::variant<std::monostate, double, bool, std::string>;
+
+class TableWriter {
+ public:
+  // Receives the text in order, one call at a time, from any thread.
+  using Sink = std::function<void(std::string_view)>;
+  // Sets every cell of one row. Several threads call it at once.
+  using RowSource = std::function<void(std::ptrdiff_t row, std::span<Cell> cells)>;
+
+  TableWriter(Sink sink, Format format, std::vector<Field> fields);
+
+  // Appends rows. A table takes its column widths from the first call.
+  void write(std::ptrdiff_t rows, const RowSource& source);
+  void finish();
+
+ private:
+  struct Alignment {
+    std::size_t width = 0;
+    bool left = false;
+  };
+
+  void begin(std::ptrdiff_t rows, const RowSource& source);
+  void append_row(std::span<const Cell> cells, bool first, std::string& text) const;
+  void append_aligned(std::span<const Cell> cells, std::string& text) const;
+
+  Sink sink_;
+  Format format_;
+  std::vector<Field> fields_;
+  std::vector<std::string> prefixes_;  // what stands before each cell in CSV and JSON
+  std::vector<Alignment> alignments_;
+  bool begun_ = false;
+  bool empty_ = true;
+};
+
+// A small table, all at once.
+[[nodiscard]] std::string format_table(Format format, std::vector<Field> fields,
+                                       const std::vector<std::vector<Cell>>& rows);
+
+}  // namespace hypercircle
