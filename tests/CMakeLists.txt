@@ -13,3 +13,4 @@ function(hypercircle_add_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+hypercircle_add_tests(table_tests SOURCES table/reader_test.cc table/writer_test.cc LIBRARIES hypercircle_table)

@@ -19,13 +19,15 @@ class Output {
 
   // Unbuffered, so pass large pieces.
   void write(std::string_view bytes);
-  // With several outputs, write them all before committing any.
+  // A network disk may report only now that it is full, so close several outputs before
+  // committing any.
+  void close();
   void commit();
 
   [[nodiscard]] bool is_terminal() const;
 
  private:
-  void open_temporary();
+  void open_temporary(unsigned mode);
   [[noreturn]] void fail() const;
 
   std::string path_;

@@ -3,9 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <iosfwd>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,7 +51,7 @@ class TableReader {
   [[nodiscard]] std::vector<Index> numeric_columns() const;
   // By its exact name, or else in any letter case.
   [[nodiscard]] std::optional<Index> find(std::string_view column) const;
-  // The same, but a missing column is an error that lists the real ones.
+  // The same, or by its number from 1. A missing column is an error that lists the real ones.
   [[nodiscard]] Index require(std::string_view column) const;
 
   // The next rows of these columns, which are all finite; no rows at the end of the file.
@@ -66,5 +64,11 @@ class TableReader {
   RecordStream records_;
   Layout layout_;
 };
+
+// By its exact name, or else in any letter case. A name that two columns share is an InputError.
+[[nodiscard]] std::optional<Index> find_column(const std::vector<Column>& columns,
+                                               std::string_view name);
+// For a message.
+[[nodiscard]] std::string list_names(const std::vector<Column>& columns);
 
 }  // namespace hypercircle

@@ -32,8 +32,6 @@ struct Record {
 };
 
 [[nodiscard]] bool is_comment(std::string_view record);
-// Nothing but blanks, separators and empty quotes.
-[[nodiscard]] bool is_blank(std::string_view record, char separator);
 
 // A record's fields in turn, without their padding or outer quotes.
 class Fields {
@@ -52,7 +50,8 @@ class RecordStream {
  public:
   RecordStream(std::string name, ByteSource source);
 
-  // Up to `most` of the next records, including blank ones and comments, without consuming them.
+  // Up to `most` of the next records that hold values, each after any comment that is directly
+  // above it, without consuming them.
   [[nodiscard]] std::vector<Record> peek(char separator, std::size_t most) const;
   // Drops what comes before a record from peek().
   void skip_to(const Record& record);

@@ -1,7 +1,8 @@
-// Single values, to and from text.
+// Numbers, dates and names, to and from text.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,9 @@ namespace hypercircle {
 
 // The whole of `text` as a number with this decimal mark. It may be infinite or NaN.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text, char mark = '.');
+// A whole number in a range, written in any way that a number may be, such as 1e6.
+[[nodiscard]] std::optional<std::int64_t> parse_whole(std::string_view text, std::int64_t least,
+                                                      std::int64_t most);
 
 // Writes the fewest digits that read back exactly, and returns their end. It may touch all of
 // `number_room` bytes.

@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -36,19 +37,22 @@ class TableWriter {
   void finish();
 
  private:
+  class Text;
   struct Alignment {
     std::size_t width = 0;
+    std::size_t tail = 0;  // the part of the width from the decimal point on
     bool left = false;
   };
 
   void begin(std::ptrdiff_t rows, const RowSource& source);
-  void append_row(std::span<const Cell> cells, bool first, std::string& text) const;
-  void append_aligned(std::span<const Cell> cells, std::string& text) const;
+  void measure(std::ptrdiff_t rows, const RowSource& source);
+  void append_row(std::span<const Cell> cells, bool first, Text& text) const;
+  void append_aligned(std::span<const Cell> cells, Text& text) const;
 
   Sink sink_;
   Format format_;
   std::vector<Field> fields_;
-  std::vector<std::string> prefixes_;  // what stands before each cell in CSV and JSON
+  std::vector<std::string> keys_;  // what stands before each cell in JSON
   std::vector<Alignment> alignments_;
   bool begun_ = false;
   bool empty_ = true;
