@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "hypercircle/errors.h"
+
 namespace hypercircle {
 
 struct Option {
@@ -50,6 +52,15 @@ class Arguments {
 
   // Throws "--option 'value': cause".
   [[noreturn]] void reject(std::string_view option, std::string_view cause) const;
+  // Calls a function, and puts the option and its value before the message of its InputError.
+  template <class Function>
+  auto blame(std::string_view option, const Function& function) const {
+    try {
+      return function();
+    } catch (const InputError& error) {
+      reject(option, error.what());
+    }
+  }
   // Throws if both are given.
   void exclude(std::string_view option, std::string_view other) const;
 

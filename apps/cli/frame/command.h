@@ -2,6 +2,7 @@
 // commands/commands.def.
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,18 @@ struct Job {
   Origin queries{};
   // Lines for standard error, printed after success unless --quiet is given.
   std::vector<std::string> summary{};
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+
+  [[nodiscard]] std::vector<std::string> input_files() const {
+    std::vector<std::string> files = arguments.operands();
+    for (const char* option : {"at", "covariance"}) {
+      if (const auto file = arguments.text(option)) files.push_back(*file);
+    }
+    return files;
+  }
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
 };
 
 struct Command {
@@ -34,7 +47,6 @@ struct Command {
   void (*run)(Job&) = nullptr;
 };
 
-// NOLINTNEXTLINE(cppcoreguidelines-macro-usage)
 #define HYPERCIRCLE_COMMAND(name) Command name##_command();
 #include "apps/cli/commands/commands.def"
 #undef HYPERCIRCLE_COMMAND

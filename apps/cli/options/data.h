@@ -14,6 +14,7 @@ struct Data {
   std::vector<Column> inputs;
   Column response;
   bool has_header = false;
+  std::size_t file_width = 0;  // the number of columns in the file
 
   // The position of the input that an option names.
   [[nodiscard]] Index input(const Arguments& arguments, std::string_view option,

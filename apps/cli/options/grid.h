@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "apps/table/layout.h"
@@ -17,6 +18,7 @@ class Grid {
   Grid(const std::vector<std::string>& ranges, const std::vector<Column>& inputs, const Matrix& x);
 
   [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] double least(Index input) const;
   // The last input varies fastest.
   [[nodiscard]] Matrix points(Index first, Index count) const;
 
@@ -29,6 +31,9 @@ class Grid {
 
     [[nodiscard]] double at(Index step) const;
   };
+
+  [[nodiscard]] static Axis parse(std::string_view range, const Column& input,
+                                  const Eigen::Ref<const Vector>& samples);
 
   std::vector<Axis> axes_;
   Index size_ = 1;

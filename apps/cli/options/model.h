@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "apps/cli/options/data.h"
+#include "apps/cli/options/queries.h"
 #include "hypercircle/model.h"
 
 namespace hypercircle {
@@ -21,7 +22,8 @@ namespace hypercircle {
 
 // The same with the ways to derive them: --rho, --alpha and --tune.
 [[nodiscard]] OptionGroup model_options();
-// Takes kernel_options() and model_options(). Moves the samples out of `data`.
-[[nodiscard]] Model read_model(Job& job, Data& data);
+// Takes kernel_options() and model_options(). Moves the samples out of `data`. --tune tries only
+// the logarithms that the queries allow.
+[[nodiscard]] Model read_model(Job& job, Data& data, const QuerySource& queries);
 
 }  // namespace hypercircle

@@ -12,6 +12,7 @@
 
 namespace hypercircle {
 
+[[nodiscard]] Option output_option();
 // --output and --format, then a command's own, such as --plot.
 [[nodiscard]] OptionGroup output_options(const std::vector<Option>& more = {});
 

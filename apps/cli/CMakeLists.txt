@@ -1,0 +1,37 @@
+hypercircle_find(Boost libboost-program-options-dev COMPONENTS program_options)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS commands/commands.def)
+file(STRINGS commands/commands.def commands REGEX "^HYPERCIRCLE_COMMAND")
+list(TRANSFORM commands REPLACE "HYPERCIRCLE_COMMAND\\((.*)\\)" "commands/\\1.cc")
+
+# A library, so that the Python package can provide the command too.
+add_library(
+  hypercircle_cli STATIC
+  ${commands}
+  frame/arguments.cc
+  frame/progress.cc
+  options/data.cc
+  options/grid.cc
+  options/model.cc
+  options/output.cc
+  options/queries.cc
+  options/solver.cc
+  program.cc
+  results/cbf.cc
+  results/listing.cc
+  results/picture.cc
+  results/witness_file.cc)
+hypercircle_source_target(hypercircle_cli)
+target_link_libraries(
+  hypercircle_cli
+  PUBLIC hypercircle::hypercircle
+         hypercircle_table
+  PRIVATE Boost::program_options
+          hypercircle_plot
+          hypercircle_tune
+          TBB::tbb)
+
+add_executable(hypercircle_program main.cc)
+hypercircle_source_target(hypercircle_program)
+set_target_properties(hypercircle_program PROPERTIES OUTPUT_NAME hypercircle)
+target_link_libraries(hypercircle_program PRIVATE hypercircle_cli)

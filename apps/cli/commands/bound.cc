@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "apps/cli/frame/progress.h"
+#include "apps/cli/options/model.h"
+#include "apps/cli/options/output.h"
+#include "apps/cli/options/queries.h"
+#include "apps/cli/options/solver.h"
+#include "apps/cli/results/listing.h"
+#include "apps/cli/results/picture.h"
+#include "apps/cli/results/witness_file.h"
+#include "apps/table/text.h"
+
+namespace hypercircle {
+namespace {
+
+struct Tally {
+  void add(const Intervals& intervals) {
+    for (const Interval& interval : intervals) {
+      narrowest = std::min(narrowest, interval.upper - interval.lower);
+      widest = std::max(widest, interval.upper - interval.lower);
+      loose += interval.status == Status::loose ? 1 : 0;
+    }
+    count += std::ssize(intervals);
+  }
+
+  Index count = 0;
+  Index loose = 0;
+  double narrowest = HUGE_VAL;
+  double widest = 0;
+};
+
+void summarise(Job& job, const Model& model, const SolverInfo& solver, const Tally& tally) {
+  job.summary.push_back(fmt::format("rank {}, solver {}, smallest feasible delta {}",
+                                    model.basis().rank(), printable(solver.name),
+                                    format_number(round_up(model.smallest_delta(), 4))));
+  const std::string intervals = tally.count == 1
+                                    ? fmt::format("1 interval of width {:.3g}", tally.widest)
+                                    : fmt::format("{} intervals of width {:.3g} to {:.3g}",
+                                                  tally.count, tally.narrowest, tally.widest);
+  job.summary.push_back(
+      fmt::format("{}, {} loose, in {:.3f} s", intervals, tally.loose, job.seconds()));
+  if (tally.loose > 0) {
+    job.summary.emplace_back(
+        "a loose interval still holds, but may be up to its gap too wide at each end");
+  }
+}
+
+std::string caption(const Arguments& arguments, const Assumptions& assumptions) {
+  return fmt::format("{}δ = {:.4g}, ε = {:.4g} ({}){}",
+                     arguments.has("kernel") ? arguments.all("kernel")[0] + ", " : "",
+                     assumptions.delta, assumptions.epsilon,
+                     assumptions.noise == Noise::l2 ? "l2" : "linf",
+                     arguments.has("tune") ? ", tuned from the samples" : "");
+}
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments;
+  const Settings settings = read_settings(job);
+  const SolverInfo solver = read_solver(arguments, read_noise(arguments), settings);
+  Data data = read_data(job);
+  QuerySource source(job, data);
+  check_plot(arguments, data);
+  Outputs outputs(job, {"plot", "witness"});
+  const Model model = read_model(job, data, source);
+
+  Listing listing(outputs.results(), outputs.format(), source.fields());
+  Picture picture(outputs.file("plot"), arguments, data, model.basis().samples(),
+                  "Intervals for " + data.response.name, caption(arguments, model.assumptions()));
+  std::optional<WitnessFile> witness_file;
+  if (Output* file = outputs.file("witness")) {
+    witness_file.emplace(*file, format_of(arguments.all("witness")[0]), data.inputs);
+  }
+  ProgressBar bar(job.quiet);
+  Settings watched = settings;
+  watched.progress = [&bar](Index done) { bar.advance(done); };
+  Tally tally;
+  while (const auto queries = source.next()) {
+    bar.expect(source.expected());
+    const Intervals intervals = bound(model, *queries, solver, watched);
+    if (outputs.results().is_terminal()) bar.erase();
+    listing.add(*queries, intervals);
+    picture.add(*queries, intervals);
+    if (witness_file) witness_file->add(model, *queries, settings);
+    tally.add(intervals);
+  }
+  listing.finish();
+  picture.finish();
+  if (witness_file) witness_file->finish();
+  if (!job.quiet) summarise(job, model, solver, tally);
+  outputs.commit();
+}
+
+}  // namespace
+
+Command bound_command() {
+  return {.name = "bound",
+          .operand = "DATA",
+          .summary = "The interval that holds every function that fits, at each query",
+          .examples =
+              {"bound data.csv --kernel 'matern52(0.6)' --delta 3 --epsilon 0.1 --at queries.csv",
+               "bound data.csv --tune --grid 200 --plot band.svg",
+               "bound data.csv --tune --noise linf --epsilon 0.05 --derivative x --grid -5:5:101",
+               "bound data.csv --kernel 'gaussian(5)' --rho 0.1 --alpha 3 --grid 0:1:9,0:2:9"},
+          .options = {data_options(), kernel_options(), model_options(), query_options(),
+                      solver_options(),
+                      output_options(
+                          {plot_option(),
+                           {"witness", "FILE", "write the functions that attain the ends"}})},
+          .run = run};
+}
+
+}  // namespace hypercircle

@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include "apps/cli/options/model.h"
+#include "apps/cli/options/output.h"
+#include "apps/cli/options/queries.h"
+#include "apps/cli/options/solver.h"
+#include "apps/cli/results/cbf.h"
+
+namespace hypercircle {
+namespace {
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments;
+  const bool lower = arguments.choice("end", {"upper", "lower"}) == 1;
+  const Settings settings = read_settings(job);
+  Data data = read_data(job);
+  QuerySource source(job, data);
+  const Queries query = source.next().value();
+  if (query.size() != 1) {
+    arguments.reject(arguments.has("at") ? "at" : "grid",
+                     "a cone program is for one query. Give a file with one row, or --grid X:X:1");
+  }
+  Outputs outputs(job);
+  const Model model = read_model(job, data, source);
+  const ConeProgram program = cone_program(model, query, lower ? End::lower : End::upper, settings);
+  const std::string optimum =
+      fmt::format("its optimum is the {} end of the interval", lower ? "lower" : "upper");
+  write_cbf(outputs.results(), program, lower, "From hypercircle: " + optimum);
+  outputs.commit();
+  job.summary.push_back(fmt::format("a cone program with {} variables and {} rows; {}",
+                                    program.cost.size(), program.b.size(), optimum));
+}
+
+}  // namespace
+
+Command export_command() {
+  return {
+      .name = "export",
+      .operand = "DATA",
+      .summary = "One query's cone program in CBF, for outside solvers",
+      .examples = {"export data.csv --kernel 'gaussian(1)' --delta 3 --epsilon 0.1 --grid 2:2:1 -o "
+                   "upper.cbf",
+                   "export data.csv --tune --noise linf --at one.csv --end lower"},
+      .options = {data_options(),
+                  kernel_options(),
+                  model_options(),
+                  query_options(),
+                  {"Program",
+                   {{"end", "upper|lower", "the end that is its optimum (default: upper)"},
+                    basis_option(),
+                    output_option()}}},
+      .run = run};
+}
+
+}  // namespace hypercircle

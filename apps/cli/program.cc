@@ -1,0 +1,170 @@
+#include "apps/cli/program.h"
+
+#include <fmt/core.h>
+#include <tbb/global_control.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <new>
+#include <optional>
+
+#include "apps/cli/frame/command.h"
+#include "apps/table/output.h"
+#include "apps/table/text.h"
+#include "hypercircle/hypercircle.h"
+
+namespace hypercircle {
+namespace {
+
+enum Exit : int { success = 0, failure = 1, bad_input = 2, infeasible = 3 };
+
+std::vector<Command> commands() {
+  return {
+#define HYPERCIRCLE_COMMAND(name) name##_command(),
+#include "apps/cli/commands/commands.def"
+#undef HYPERCIRCLE_COMMAND
+  };
+}
+
+// Ends as the signal would have, so that a shell sees the true cause.
+extern "C" void end_by_signal(int signal) {
+  discard_pending_outputs();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void handle_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    // One that the caller ignores, as nohup does, stays ignored.
+    if (std::signal(signal, end_by_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  std::signal(SIGPIPE, end_by_signal);
+  // A file past the size limit is then a failed write, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void tell(const std::string& line) { std::fputs((line + '\n').c_str(), stderr); }
+
+std::string overview(const std::vector<Command>& all) {
+  std::string text =
+      "Guaranteed error bars from noisy samples.\n\n"
+      "Usage: hypercircle COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const Command& command : all) {
+    text += fmt::format("  {:<12}{}\n", command.name, command.summary);
+  }
+  text += "\nExamples:\n";
+  for (const Command& command : all) {
+    if (!command.examples.empty()) text += fmt::format("  hypercircle {}\n", command.examples[0]);
+  }
+  return text +
+         "\n'hypercircle COMMAND --help' lists a command's options, and --version shows the "
+         "version.\nExit codes: 0 done, 1 failed, 2 bad call or input, 3 no function fits the "
+         "assumptions.\n";
+}
+
+std::string help(const Command& command) {
+  std::string text = fmt::format("Usage: hypercircle {} {}{}[OPTIONS]\n\n{}\n{}\nExamples:\n",
+                                 command.name, command.operand, command.operand.empty() ? "" : " ",
+                                 command.summary, describe(command.options));
+  for (const std::string& example : command.examples) {
+    text += fmt::format("  hypercircle {}\n", example);
+  }
+  return text;
+}
+
+void check_operands(const Command& command, const std::vector<std::string>& operands) {
+  const std::size_t most = command.operand.empty() ? 0 : 1;
+  if (operands.size() > most) {
+    throw InputError(fmt::format("unexpected argument {}. See 'hypercircle {} --help'",
+                                 excerpt(operands[most]), command.name));
+  }
+  if (operands.size() < most && !command.operand.starts_with('[')) {
+    throw InputError(
+        fmt::format("{0} needs {1}. See 'hypercircle {0} --help'", command.name, command.operand));
+  }
+}
+
+void run_command(Command command, const std::vector<std::string>& words) {
+  command.options.push_back({"General",
+                             {{"threads", "N", "use at most N threads (default: every core)"},
+                              {"quiet,q", "", "print no summary or progress bar"},
+                              {"help,h", "", "show this help"}}});
+  Job job{Arguments(command.options, words)};
+  if (job.arguments.has("help")) return write_file("-", help(command));
+  check_operands(command, job.arguments.operands());
+  job.quiet = job.arguments.has("quiet");
+  std::optional<tbb::global_control> limit;
+  if (const auto threads = job.arguments.integer("threads", 1, 4096)) {
+    job.execution.threads = static_cast<int>(*threads);
+    limit.emplace(tbb::global_control::max_allowed_parallelism, *threads);
+  }
+  try {
+    command.run(job);
+  } catch (const RowError& error) {
+    const Origin& origin = error.table == RowError::Table::samples ? job.samples : job.queries;
+    if (origin.file().empty()) throw;
+    throw InputError(origin.locate(error.row) + ": " + error.cause);
+  }
+  if (job.quiet) return;
+  for (const std::string& line : job.summary) tell(line);
+}
+
+void dispatch(const std::vector<std::string>& words) {
+  const std::vector<Command> all = commands();
+  if (words.empty()) throw InputError("no command was given\n\n" + overview(all));
+  const std::string& first = words.front();
+  if (first == "--version") return write_file("-", fmt::format("hypercircle {}\n", version()));
+  const bool wants_help = first == "--help" || first == "-h" || first == "help";
+  if (wants_help && words.size() == 1) return write_file("-", overview(all));
+  const std::string& name = wants_help ? words[1] : first;
+  std::string names;
+  for (const Command& command : all) {
+    if (command.name == name) {
+      return run_command(command, wants_help ? std::vector<std::string>{"--help"}
+                                             : std::vector(words.begin() + 1, words.end()));
+    }
+    names += (names.empty() ? "" : ", ") + command.name;
+  }
+  throw InputError(fmt::format("unknown command {}. The commands are {}", excerpt(name), names));
+}
+
+std::string explain(const Infeasible& error) {
+  const std::string epsilon = format_number(error.smallest_epsilon);
+  if (!std::isfinite(error.smallest_delta)) {
+    return fmt::format(
+        "no function fits the samples to within this epsilon, whatever its norm. With delta as it "
+        "is, the least that works is\n  --epsilon {}",
+        epsilon);
+  }
+  return fmt::format(
+      "no function fits the samples under these assumptions. With the other kept as it is, the "
+      "least that works is either\n  --delta {}\nor\n  --epsilon {}",
+      format_number(error.smallest_delta), epsilon);
+}
+
+int fail(Exit code, std::string_view message) {
+  tell(fmt::format("hypercircle: {}", message));
+  return code;
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& words) {
+  handle_signals();
+  try {
+    dispatch(words);
+    return success;
+  } catch (const InputError& error) {
+    return fail(bad_input, error.what());
+  } catch (const Infeasible& error) {
+    return fail(infeasible, explain(error));
+  } catch (const std::bad_alloc&) {
+    return fail(failure, "out of memory. Try a lower --max-memory, or fewer samples");
+  } catch (const std::exception& error) {
+    return fail(failure, error.what());
+  }
+}
+
+}  // namespace hypercircle

@@ -1,0 +1,37 @@
+// --plot
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "apps/cli/options/data.h"
+#include "apps/plot/result_plot.h"
+#include "apps/table/output.h"
+#include "hypercircle/queries.h"
+
+namespace hypercircle {
+
+[[nodiscard]] Option plot_option();
+// Refuses a --plot that cannot be drawn, before any work is done.
+void check_plot(const Arguments& arguments, const Data& data);
+
+// Does nothing if there is no output.
+class Picture {
+ public:
+  Picture(Output* output, const Arguments& arguments, const Data& data, const Samples& samples,
+          std::string title, std::string subtitle);
+
+  template <class Answers>
+  void add(const Queries& queries, const Answers& answers) {
+    if (plot_) plot_->add(queries.rows(), answers);
+  }
+  void finish();
+
+ private:
+  Output* output_;
+  const Samples& samples_;
+  bool of_derivative_;
+  std::optional<plot::ResultPlot> plot_;
+};
+
+}  // namespace hypercircle
