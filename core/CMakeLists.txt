@@ -1,0 +1,54 @@
+add_library(
+  hypercircle_core OBJECT
+  basis/full_spectrum.cc
+  basis/ladder.cc
+  basis/pivots.cc
+  basis/ridge.cc
+  basis/thin_spectrum.cc
+  kernels/evaluate.cc
+  kernels/kernel.cc
+  kernels/parse.cc
+  l2/curve.cc
+  l2/frame.cc
+  l2/l2_model.cc
+  l2/passes.cc
+  linalg/dense.cc
+  linalg/eigen.cc
+  linalg/loops.cc
+  linf/active_set.cc
+  linf/box.cc
+  linf/box_search.cc
+  linf/feasibility.cc
+  linf/linf_model.cc
+  problem/cone_form.cc
+  problem/end_problem.cc
+  problem/forms.cc
+  problem/intervals.cc
+  problem/model.cc
+  samples/dataset.cc
+  samples/functionals.cc
+  samples/ordering.cc
+  samples/queries.cc
+  samples/whitening.cc
+  solving/minimizer.cc
+  solving/registry.cc
+  solving/solver.cc
+  support/errors.cc
+  support/parallel.cc)
+hypercircle_source_target(hypercircle_core)
+target_include_directories(hypercircle_core PUBLIC include)
+target_include_directories(hypercircle_core SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
+
+# Highway compiles for AVX-512, AVX2 and the baseline. Its scalable vectors cannot be members.
+set(HYPERCIRCLE_SKIPPED_TARGETS
+    "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
+target_compile_definitions(hypercircle_core
+                           PUBLIC "HWY_DISABLED_TARGETS=(${HYPERCIRCLE_SKIPPED_TARGETS})")
+
+target_link_libraries(
+  hypercircle_core
+  PUBLIC Eigen3::Eigen
+  PRIVATE hwy::hwy TBB::tbb fmt::fmt ${LAPACKE_LIBRARY} ${OPENBLAS_LIBRARY} -l:libgfortran.a
+          $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-l:libquadmath.a>)
+target_link_options(hypercircle_core INTERFACE LINKER:--exclude-libs,ALL LINKER:--gc-sections
+                    LINKER:--wrap=openblas_num_threads_env LINKER:-Bsymbolic-functions)

@@ -39,19 +39,12 @@ class DualProblem {
   virtual Certificate certify(const Vector& c) = 0;
 };
 
-// What a specialised solver asks a problem for: the search that its noise model allows.
-// For l2 noise, the minimiser lies on a curve with one parameter.
-class CurveSearch {
+// What a specialised solver asks a problem for: the exact search that its noise model allows. It
+// runs along a curve with one parameter for l2 noise, and over small supports for linf noise.
+class ExactSearch {
  public:
-  virtual ~CurveSearch() = default;
-  virtual void minimise_along_curve(Vector& c) = 0;
-};
-
-// For linf noise, the minimiser has a small support.
-class SupportSearch {
- public:
-  virtual ~SupportSearch() = default;
-  virtual void minimise_over_supports(Vector& c) = 0;
+  virtual ~ExactSearch() = default;
+  virtual void minimise(Vector& c) = 0;
 };
 
 }  // namespace hypercircle

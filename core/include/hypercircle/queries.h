@@ -20,7 +20,7 @@ class Queries {
 
   // The partial derivative in one input at each point.
   [[nodiscard]] Queries derivative(Index input) const;
-  // One query: the weighted sum of these values or derivatives.
+  // One query: the weighted sum of the values at these points.
   [[nodiscard]] Queries weighted(Vector weights) const;
 
   // The number of intervals.

@@ -1,6 +1,8 @@
 // Kernel ridge regression: the f that minimises |f(x) − y|² + rho·‖f − offset‖².
 #pragma once
 
+#include <memory>
+
 #include "hypercircle/basis.h"
 #include "hypercircle/execution.h"
 #include "hypercircle/model.h"
@@ -8,7 +10,7 @@
 
 namespace hypercircle {
 
-class Spectrum;
+class KernelSum;
 
 class Ridge {
  public:
@@ -18,15 +20,16 @@ class Ridge {
   [[nodiscard]] Vector predict(const Queries& queries, const Execution& execution = {}) const;
   // The l2 norm of the residuals, in units of the samples' scales or covariance.
   [[nodiscard]] double misfit() const { return misfit_; }
-  [[nodiscard]] double norm() const { return weights_.norm(); }
-  // The paper's rule: epsilon is the fit's misfit in the given norm, and delta alpha times its norm.
+  [[nodiscard]] double norm() const { return norm_; }
+  // The paper's rule: epsilon is the fit's misfit in the given norm, and delta alpha times its
+  // norm.
   [[nodiscard]] Assumptions assumptions(double alpha, Noise noise = Noise::l2) const;
 
  private:
   Basis basis_;
-  const Spectrum* spectrum_ = nullptr;  // owned by basis_
-  Vector weights_;
+  std::shared_ptr<const KernelSum> function_;
   double misfit_ = 0;
+  double norm_ = 0;
 };
 
 }  // namespace hypercircle

@@ -1,0 +1,154 @@
+#include "core/basis/full_spectrum.h"
+
+#include <fmt/core.h>
+
+#include "core/linalg/eigen.h"
+
+namespace hypercircle {
+namespace {
+
+// A user's values may be this far from positive semidefinite, as a share of their size.
+constexpr double kLeeway = 1e-9;
+
+Matrix whitened_gram(const Dataset& data) {
+  const Index n = data.size();
+  Matrix gram(n, n);
+  for_each_block(n, 256, [&](Index first, Index count) {
+    Vector row(padded(n));
+    for (Index i = first; i < first + count; ++i) {
+      data.row(i, data.points().view(), row.data());
+      gram.col(i) = row.head(n);
+    }
+  });
+  if (!data.kernel().precise) symmetrise(gram, n, "kernel");
+  const Whitening& whitening = data.whitening();
+  whitening.apply(gram);
+  if (whitening.diagonal()) {
+    gram.array().rowwise() *= whitening.weights().transpose().array();
+  } else {
+    gram.transposeInPlace();
+    whitening.apply(gram);
+  }
+  return gram;
+}
+
+class FullSpectrum final : public Spectrum {
+ public:
+  explicit FullSpectrum(const Dataset& data) : data_(data) {
+    Eigensystem system = symmetric_eigen(whitened_gram(data));
+    const Index n = rank = data.size();
+    const double least = system.values[0];
+    // The kernel's errors in the joint matrix of samples and query are at most
+    // u·(spread·|c| + scale)², which is at most 2u·spread²·|c|² + 2u·scale².
+    double noise = 2 * kUnit * square(data.spread()) + system.residual;
+    if (least < -noise - kLeeway * system.values[n - 1]) {
+      throw InputError(
+          fmt::format("the {} is not positive semidefinite: it has the eigenvalue {:.3g}",
+                      data.has_points() ? "kernel" : "Gram matrix", least));
+    }
+    noise = std::max(noise, -2 * least);
+    u_ = std::move(system.vectors);
+    set_coordinates((system.values.array() + noise).sqrt(), u_.transpose() * data.values());
+    inverse_s_ = s.cwiseInverse();
+    defect = 2 * noise;
+    drift = 4 * kUnit * largest;
+    value_drift = summation_error(n) * data.values().norm();
+    lowest = std::max(least - noise, 0.0);
+  }
+
+  [[nodiscard]] bool can_anchor() const override {
+    return data_.kernel().precise && data_.whitening().diagonal();
+  }
+  [[nodiscard]] const Matrix& vectors() const override { return u_; }
+
+  [[nodiscard]] std::unique_ptr<KernelSum> function(const Vector& w) const override {
+    const Vector weights = data_.whitening().transposed_times(u_ * w.cwiseQuotient(s.head(rank)));
+    return std::make_unique<KernelSumIn<double>>(nullptr,
+                                                 std::vector(weights.begin(), weights.end()));
+  }
+
+  void project(const Functionals& queries, std::span<const Index> which, bool anchored,
+               Sections& out) const override {
+    const Index count = std::ssize(which);
+    out.resize(count, padded(rank), padded(rank));
+    std::vector<double> own(count), scales(count);  // k00 and scale of the part that is projected
+    for (Index i = 0; i < count; ++i) {
+      Section& section = out.list[i];
+      own[i] = queries.self<double>(which[i]);
+      scales[i] = queries.scale(which[i]);
+      section.k00 = own[i] + 2 * kUnit * square(scales[i]);
+      section.anchor = queries.sample(which[i]);
+      if (section.anchor) {
+        out.k.col(i).setZero();
+        own[i] = scales[i] = 0;
+        continue;
+      }
+      queries.row(which[i], out.k.col(i).data());
+      if (anchored)
+        section.anchor = subtract_nearest(queries, which[i], out.k.col(i), own[i], scales[i]);
+    }
+    data_.whitening().apply(out.k.topLeftCorner(rank, count));
+    multiply(u_, Form::transposed, out.k.topLeftCorner(rank, count), Form::plain,
+             out.a.topLeftCorner(rank, count));
+    out.a.bottomLeftCorner(padded(rank) - rank, count).setZero();
+
+    for (Index i = 0; i < count; ++i) {
+      Section& section = out.list[i];
+      auto a = out.a.col(i);
+      a.array() *= inverse_s_.array();
+      const double p2 = own[i] - a.squaredNorm();
+      if (!data_.kernel().precise) check_consistent(p2, own[i], which[i]);
+      section.rounding = 4 * kUnit * square(scales[i]);
+      section.p2 = std::max(p2 + section.rounding, section.rounding / 2);
+      section.coupling = 2 * kUnit * scales[i] * data_.spread();
+      section.a = section.rest = a.data();
+      if (!section.anchor) continue;
+      section.anchor_norm = 1 / data_.whitening().weights()[*section.anchor];
+      section.drift = 4 * summation_error(rank) * largest * section.anchor_norm;  // U·Uᵀ is not I
+      auto whole = out.k.col(i);
+      whole = a;
+      whole.head(rank) +=
+          section.anchor_norm * s.head(rank).cwiseProduct(u_.row(*section.anchor).transpose());
+      section.a = whole.data();
+    }
+  }
+
+ private:
+  // Replaces k, k00 and the scale with those of f(q) − f(t) for the nearest sample t.
+  Index subtract_nearest(const Functionals& queries, Index query, Eigen::Ref<Vector> k, double& k00,
+                         double& scale) const {
+    Index nearest = 0;
+    Vector::NullaryExpr(rank, [&](Index i) {
+      return data_.diagonal<double>(i) - 2 * k[i];
+    }).minCoeff(&nearest);
+    std::vector<DoubleDouble> at_query(padded(rank)), at_sample(padded(rank));
+    queries.row(query, at_query.data());
+    data_.row(nearest, data_.points().view(), at_sample.data());
+    for (Index i = 0; i < rank; ++i) k[i] = lead(at_query[i] - at_sample[i]);
+    const DoubleDouble between = at_query[nearest];
+    k00 = std::abs(
+        lead((queries.self<DoubleDouble>(query) - between) + (at_sample[nearest] - between)));
+    scale = std::sqrt(4 * k00 +
+                      kRoundoff<DoubleDouble> / kUnit * square(scale + data_.scales()[nearest]));
+    return nearest;
+  }
+
+  const Dataset& data_;
+  Matrix u_;
+  Vector inverse_s_;
+};
+
+}  // namespace
+
+void check_consistent(double p2, double k00, Index query) {
+  if (p2 < -1e-6 * k00) {
+    throw RowError(RowError::Table::queries, query,
+                   "its inner products and the samples' are not positive semidefinite together");
+  }
+}
+
+std::unique_ptr<Spectrum> full_spectrum(const Dataset& data) {
+  return std::make_unique<FullSpectrum>(data);
+}
+
+}  // namespace hypercircle

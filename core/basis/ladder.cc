@@ -1,0 +1,115 @@
+#include "core/basis/ladder.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "core/basis/full_spectrum.h"
+#include "core/basis/thin_spectrum.h"
+
+namespace hypercircle {
+namespace {
+
+// These keep a factorisation within minutes.
+constexpr Index kLargestFull = 12'000;
+constexpr Index kLargestRank = 2048;
+constexpr Index kLargestPreciseRank = 3072;
+constexpr double kMostWork = 4e11;  // samples·rank²
+
+// With many samples, a first step into double-double stops at this residual, which halves its cost.
+constexpr Index kManySamples = 4096;
+constexpr double kHalfwayResidual = 1e-23;
+
+// Half of the machine's memory, or of the container's if that is less.
+std::size_t default_memory() {
+  static const std::size_t kBytes = [] {
+    auto bytes = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGESIZE));
+    std::size_t container = 0;
+    if (std::ifstream("/sys/fs/cgroup/memory.max") >> container) bytes = std::min(bytes, container);
+    return bytes / 2;
+  }();
+  return kBytes;
+}
+
+template <class T>
+Index rank_that_fits(std::size_t bytes) {
+  return Index(std::sqrt(double(bytes) / kThinBytes<T>));
+}
+
+}  // namespace
+
+Ladder::Ladder(Dataset data, const Limits& limits)
+    : data_(std::move(data)),
+      max_memory_(limits.max_memory == 0 ? default_memory() : limits.max_memory) {}
+
+std::unique_ptr<Spectrum> Ladder::in_double() const {
+  const Index n = data_.size();
+  const double needed = full_spectrum_bytes(n);
+  const bool full = needed <= double(max_memory_) && (n <= kLargestFull || !data_.has_points());
+  const Index most = std::min(kLargestRank, rank_that_fits<double>(max_memory_));
+  std::unique_ptr<Spectrum> thin;
+  // A user's Gram matrix is always factorised whole, because that is what checks it.
+  if (data_.has_points() && full) {
+    const Index worthwhile = std::min(most, n / 2);
+    thin = thin_spectrum<double>(data_, {{worthwhile, worthwhile / 6}, max_memory_, 0});
+  } else if (data_.has_points() && most >= 16) {
+    const auto patience = Index(std::sqrt(kMostWork / double(n)));
+    thin = thin_spectrum<double>(data_, {{most, patience}, max_memory_, kInfinity});
+  }
+  if (thin) return thin;
+  if (full) return full_spectrum(data_);
+  throw InputError(fmt::format(
+      "{} samples need {:.3g} MiB to factorise, above the memory limit of {:.3g} MiB; raise the "
+      "limit, or use fewer samples",
+      n, needed / 0x1p20, double(max_memory_) / 0x1p20));
+}
+
+std::unique_ptr<Spectrum> Ladder::in_double_double(double residual) const {
+  if (!data_.kernel().precise || first().truncated) return nullptr;
+  const Index n = data_.size();
+  const Index most = std::min({kLargestPreciseRank, rank_that_fits<DoubleDouble>(max_memory_ / 2),
+                               Index(std::sqrt(kMostWork / double(n)))});
+  if (first().thin && most <= first().rank) return nullptr;
+  return thin_spectrum<DoubleDouble>(data_, {{most, most, residual}, max_memory_, kUnit / 16});
+}
+
+const Spectrum* Ladder::level(int index) const {
+  once_.at(index)([&] {
+    std::unique_ptr<Spectrum>& built = levels_.at(index);
+    if (index == 0) {
+      built = in_double();
+    } else if (index == 1) {
+      built = in_double_double(data_.size() > kManySamples ? kHalfwayResidual : 0);
+    } else if (data_.size() > kManySamples && !level(1)->truncated) {
+      built = in_double_double(0);
+    }
+    if (built) largest_rank_ = std::max(largest_rank_.load(), built->rank);
+  });
+  return levels_.at(index).get();
+}
+
+const Spectrum* Ladder::after(const Spectrum& spectrum) const {
+  for (int index = 0; index + 1 < kLevels; ++index) {
+    if (level(index) == &spectrum) return level(index + 1);
+  }
+  return nullptr;
+}
+
+bool Ladder::quick_to_climb() const {
+  const auto n = double(data_.size());
+  return n * square(first().thin ? 3.0 * double(first().rank) : n) <= 1e9 || n <= 1000;
+}
+
+Basis::Basis(Samples samples, const Kernel& kernel, const Limits& limits)
+    : ladder_(std::make_shared<const Ladder>(Dataset(std::move(samples), kernel), limits)) {}
+
+Basis::Basis(Samples samples, Gram gram, const Limits& limits)
+    : ladder_(
+          std::make_shared<const Ladder>(Dataset(std::move(samples), std::move(gram)), limits)) {}
+
+const Samples& Basis::samples() const { return ladder_->data().rows(); }
+Index Basis::distinct() const { return ladder_->data().size(); }
+Index Basis::rank() const { return ladder_->largest_rank(); }
+
+}  // namespace hypercircle

@@ -1,0 +1,263 @@
+#include "core/basis/thin_spectrum.h"
+
+#include <fmt/core.h>
+
+#include <numbers>
+#include <numeric>
+
+namespace hypercircle {
+namespace {
+
+constexpr Index kBlock = 384;  // rows of the factor that exist at once on a thread
+constexpr Index kPool = 1024;  // the fewest candidates for pivots
+
+std::vector<Index> consecutive(Index first, Index count) {
+  std::vector<Index> samples(count);
+  std::iota(samples.begin(), samples.end(), first);
+  return samples;
+}
+
+// Samples spread evenly over the rows, with no period that gridded data could share.
+std::vector<Index> scattered(Index n, Index count, Index from) {
+  if (count >= n) return consecutive(0, n);
+  std::vector<Index> samples(count);
+  for (Index i = 0; i < count; ++i) {
+    samples[i] = Index(std::fmod(double(from + i) * std::numbers::phi, 1.0) * double(n));
+  }
+  return samples;
+}
+
+template <class T>
+class ThinSpectrum final : public Spectrum {
+ public:
+  ThinSpectrum(const Dataset& data, const ThinPlan& plan)
+      : data_(data), plan_(plan), pivots_(data, plan.limits) {}
+
+  bool factorise() {
+    const Index n = data_.size();
+    std::vector<Index> candidates = scattered(n, kPool, 0);
+    Vector residuals;
+    Matrix r;
+    for (int passes = 1;; ++passes) {
+      if (!choose_pivots(candidates)) return false;
+      r = triangular_factor(residuals);
+      if (pivots_.gave_up() || passes == 4 || settled(consecutive(0, n), residuals, candidates))
+        break;
+    }
+    truncated = pivots_.gave_up();
+    spill = square(data_.whitening().norm(residuals.cwiseSqrt()));
+    diagonalise(r);
+    return true;
+  }
+
+  void project(const Functionals& queries, std::span<const Index> which, bool /*anchored*/,
+               Sections& out) const override {
+    const Index count = std::ssize(which);
+    const Index stride = padded(rank);
+    out.resize(count, stride, padded(dimension));
+    std::vector<T> wide;
+    T* columns = nullptr;
+    if constexpr (std::is_same_v<T, double>) {
+      columns = out.k.data();
+    } else {
+      wide.resize(stride * count);
+      columns = wide.data();
+    }
+    for (Index i = 0; i < count; ++i) queries.row(which[i], pivots_.subset(), columns + i * stride);
+    pivots_.solve(columns, count);
+    for (std::size_t i = 0; i < wide.size(); ++i) out.k.data()[i] = lead(wide[i]);
+    multiply(vt_, Form::plain, out.k.topLeftCorner(rank, count), Form::plain,
+             out.a.topLeftCorner(rank, count));
+    out.a.bottomLeftCorner(out.a.rows() - rank, count).setZero();
+
+    for (Index i = 0; i < count; ++i) {
+      Section& section = out.list[i];
+      const T k00 = queries.self<T>(which[i]);
+      const double scale = queries.scale(which[i]);
+      const double remainder = pivots_.remainder(k00, columns + i * stride);
+      if (!data_.kernel().precise) check_consistent(remainder, lead(k00), which[i]);
+      section.rounding = pivots_.allowance(scale);
+      const double p2 = std::max(remainder, 0.0) + section.rounding;
+      section.k00 = lead(k00) + section.rounding;
+      section.coupling = std::sqrt(p2 * spill);
+      section.cross = 2 * section.coupling;
+      section.drift = summation_error(rank) * std::sqrt(section.k00);
+      // Completing the square moves spill·|z|² into s, and a little of a into p.
+      auto a = out.a.col(i).head(rank).array();
+      section.p2 = p2 + (a.square() * moved_.array()).sum();
+      a *= kept_.array();
+      section.a = section.rest = out.a.col(i).data();
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<KernelSum> function(const Vector& w) const override {
+    return pivots_.function(vt_.transpose() * w.head(rank).cwiseProduct(kept_));
+  }
+
+  // The factor's columns are orthogonal only to within its drift, so they are made exactly so.
+  [[nodiscard]] const Matrix& vectors() const override {
+    vectors_once_([this] {
+      const Index n = data_.size();
+      const double bytes = 2.0 * sizeof(double) * double(n) * double(dimension);
+      if (bytes > double(plan_.max_memory)) {
+        throw InputError(fmt::format(
+            "a coefficient for every sample needs {:.0f} MiB, which is above the memory limit",
+            bytes / 0x1p20));
+      }
+      Matrix columns(n, dimension);
+      for_each_block(n, kBlock, [&](Index first, Index count) {
+        Vector residuals(count);
+        multiply(rows_of(consecutive(first, count), residuals).leftCols(rank), Form::plain, vt_,
+                 Form::transposed, columns.block(first, 0, count, rank));
+      });
+      data_.whitening().apply(columns.leftCols(rank));
+      if (dimension > rank) columns.col(rank) = data_.values();
+      u_ = orthonormal_basis(std::move(columns));
+    });
+    return u_;
+  }
+
+ private:
+  // The factor's rows for these samples, with a spare column, and what each leaves out of K(t, t).
+  Matrix rows_of(std::span<const Index> samples, Eigen::Ref<Vector> residuals) const {
+    const Index r = pivots_.rank();
+    const std::vector<T> columns = pivots_.coordinates(samples);
+    Matrix rows(samples.size(), r + 1);
+    for (Index i = 0; i < rows.rows(); ++i) {
+      const T* column = &columns[i * padded(r)];
+      const double scale = data_.scales()[samples[i]];
+      const double remainder = pivots_.remainder(data_.template diagonal<T>(samples[i]), column);
+      if (remainder < -1e-7 * square(scale)) {
+        throw InputError("the kernel is not positive semidefinite");
+      }
+      residuals[i] = std::max(remainder, 0.0) + pivots_.allowance(scale);
+    }
+    for (Index first = 0; first < rows.rows(); first += kPadding) {
+      for (Index j = 0; j < r; ++j) {
+        for (Index i = first; i < std::min(first + kPadding, rows.rows()); ++i) {
+          rows(i, j) = lead(columns[i * padded(r) + j]);
+        }
+      }
+    }
+    return rows;
+  }
+
+  // True if the samples' mean residual is near the stop; if not, picks new candidates: the worst
+  // of these, and as many others so that the pivots stay spread out.
+  bool settled(const std::vector<Index>& samples, const Vector& residuals,
+               std::vector<Index>& candidates) {
+    const Vector shares = residuals.cwiseQuotient(data_.scales()(samples).cwiseAbs2());
+    mean_share_ = shares.mean();
+    if (mean_share_ <= 1.5 * pivots_.stop()) return true;
+    const Index pool = std::max(kPool, 4 * pivots_.rank());
+    candidates =
+        scattered(data_.size(), pool < data_.size() ? pool / 2 : pool, ++rounds_ * 1'000'003);
+    if (pool >= data_.size()) return false;
+    std::vector<Index> order = consecutive(0, shares.size());
+    const Index worst = std::min(pool / 2, shares.size() - 1);
+    std::ranges::nth_element(order, order.begin() + worst, {}, [&](Index i) { return -shares[i]; });
+    for (Index i = 0; i < worst; ++i) candidates.push_back(samples[order[i]]);
+    return false;
+  }
+
+  // Pivots on small pools, until a larger subsample finds nothing missing.
+  bool choose_pivots(std::vector<Index>& candidates) {
+    const Index n = data_.size();
+    for (;;) {
+      const Index pool = std::ssize(candidates);
+      const Index before = pivots_.rank();
+      pivots_.extend(candidates, pool == n ? n - before : pool / 4);
+      if (pivots_.rank() == 0 || (pivots_.gave_up() && plan_.acceptable == 0)) return false;
+      if (!pivots_.gave_up() && (pool == n || pivots_.rank() == before)) return true;
+      const std::vector<Index> samples = scattered(n, 8 * pool, ++rounds_ * 1'000'003);
+      Vector residuals(samples.size());
+      for_each_block(residuals.size(), kBlock, [&](Index first, Index count) {
+        rows_of(std::span(samples).subspan(first, count), residuals.segment(first, count));
+      });
+      if (settled(samples, residuals, candidates)) return true;
+      if (pivots_.gave_up()) return mean_share_ < plan_.acceptable;
+    }
+  }
+
+  // The R factor of the whitened [L, d]: all that is needed of its n rows.
+  Matrix triangular_factor(Vector& residuals) {
+    const Index n = data_.size();
+    const Index size = pivots_.rank() + 1;
+    const Index block = data_.whitening().diagonal() ? kBlock : n;
+    const Index segments = std::clamp<Index>(n / std::max(block, 6 * size), 1, size > 512 ? 2 : 16);
+    const Index length = (n + segments - 1) / segments;
+    std::vector<Matrix> parts(segments, Matrix::Zero(size, size));
+    residuals.resize(n);
+    for_each_block(n, length, [&](Index start, Index total) {
+      for (Index first = start; first < start + total; first += block) {
+        const Index count = std::min(block, start + total - first);
+        Matrix rows = rows_of(consecutive(first, count), residuals.segment(first, count));
+        data_.whitening().apply(rows.leftCols(size - 1), first);
+        rows.col(size - 1) = data_.values().segment(first, count);
+        absorb_rows(parts[start / length], rows);
+      }
+    });
+    for (Index i = 1; i < segments; ++i) absorb_rows(parts[0], parts[i]);
+    updates_ = length / block + segments;
+    return std::move(parts[0]);
+  }
+
+  void diagonalise(const Matrix& r) {
+    thin = true;
+    rank = r.rows() - 1;
+    const auto factor = r.topLeftCorner(rank, rank);
+    SingularValues svd = singular_values(factor);
+    const auto error = [&](const Vector& x) {
+      const Vector y = factor * (svd.vt.transpose() * x) - svd.u * svd.s.cwiseProduct(x);
+      return Vector(svd.u.transpose() * y);
+    };
+    // Each update of R rounds it again, and those errors are independent.
+    const double growth = std::sqrt(double(updates_));
+    drift = checked_residual(error, rank, svd.s[0]) + (1 + growth) * kUnit * data_.spread();
+    value_drift = (summation_error(rank) + growth * kUnit) * data_.values().norm();
+
+    const Index size = std::min(rank + 1, std::max(rank, data_.size()));
+    Vector values = Vector::Zero(size), data(size);
+    values.head(rank) = svd.s;
+    data[size - 1] = std::abs(r(rank, rank));
+    data.head(rank) = svd.u.transpose() * r.col(rank).head(rank);
+    set_coordinates(values, data);
+    kept_ = svd.s.cwiseQuotient(s.head(rank));
+    moved_ = spill / s.head(rank).array().square();
+    vt_ = std::move(svd.vt);
+
+    const Whitening& whitening = data_.whitening();
+    const double allowance = pivots_.allowance(
+        whitening.diagonal() ? whitening.weights().cwiseProduct(data_.scales()).maxCoeff()
+                             : data_.spread());
+    defect = spill + allowance;
+    if (size == rank)
+      lowest = std::max(square(std::max(svd.s[rank - 1] - drift, 0.0)) - allowance, 0.0);
+  }
+
+  const Dataset& data_;
+  ThinPlan plan_;
+  Pivots<T> pivots_;
+  Index rounds_ = 0;
+  Index updates_ = 0;
+  double mean_share_ = 0;
+  Matrix vt_;
+  Vector kept_;
+  Vector moved_;
+  Once vectors_once_;
+  mutable Matrix u_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Spectrum> thin_spectrum(const Dataset& data, const ThinPlan& plan) {
+  auto spectrum = std::make_unique<ThinSpectrum<T>>(data, plan);
+  if (!spectrum->factorise()) return nullptr;
+  return spectrum;
+}
+
+template std::unique_ptr<Spectrum> thin_spectrum<double>(const Dataset&, const ThinPlan&);
+template std::unique_ptr<Spectrum> thin_spectrum<DoubleDouble>(const Dataset&, const ThinPlan&);
+
+}  // namespace hypercircle

@@ -1,0 +1,188 @@
+#include "core/l2/curve.h"
+
+namespace hypercircle {
+
+Curve::Curve(const Frame& frame, double sign)
+    : frame_(frame),
+      sign_(sign),
+      gamma_(sign * frame.spectrum().gamma),
+      warm_(frame.home),
+      w_(Vector::Zero(gamma_.size())),
+      z_(Vector::Zero(gamma_.size())) {}
+
+Coordinatewise Curve::arrays() const {
+  return {frame_.spectrum().s.data(), gamma_.data(), section_.a, frame_.spectrum().dimension};
+}
+
+Curve::Probe Curve::probe(double lambda) {
+  ++passes_;
+  const Moments m = moments(arrays(), lambda);
+  const double delta2 = square(frame_.delta), epsilon2 = square(frame_.epsilon);
+  const double inverse = 1 / lambda;
+  const double power2 = section_.p2 + m.aa1;
+  // Where feasibility is too close to call, β² may come out just below 0.
+  const double beta2 = std::max(delta2 + (epsilon2 - m.gg1) * inverse, 64 * kUnit * delta2);
+  Probe at{};
+  const double t2 = beta2 / power2;
+  at.t = std::sqrt(t2);
+  at.t_slope = 0.5 * inverse * ((m.gg2 - epsilon2) / beta2 - m.bb2 / power2);
+  at.misfit2 = std::max(t2 * m.bb2 - 2 * at.t * m.bg2 + m.gg2, 1e-30 * epsilon2);
+  at.norm2 = (m.ss2 * inverse + 2 * at.t * m.bg2) * inverse + t2 * (m.aa2 + section_.p2);
+  const double misfit2_slope = 2 * (at.t_slope * (t2 * m.bb2 - at.t * m.bg2) + at.misfit2 -
+                                    (t2 * m.bb3 - 2 * at.t * m.bg3 + m.gg3));
+  const double norm2_slope = delta2 - at.norm2 - misfit2_slope * inverse;
+  at.root = 0.5 * std::log((at.misfit2 / epsilon2) * (delta2 / at.norm2));
+  at.root_slope = 0.5 * (misfit2_slope / at.misfit2 - norm2_slope / at.norm2);
+  return at;
+}
+
+bool Curve::nearly_fits(double norm2, double misfit2) const {
+  return norm2 <= norm2_limit_ && misfit2 <= misfit2_limit_;
+}
+
+bool Curve::settle(double lambda, double t) {
+  ++passes_;
+  lambda_ = lambda;
+  t_ = t;
+  sums_ = curve_point(arrays(), frame_.centre_weights.data(), lambda, t, w_.data(), z_.data());
+  return nearly_fits(sums_.ww + square(t) * section_.p2, square(lambda) * sums_.alpha2);
+}
+
+EndProblem::Facts Curve::search(const Section& section, double target) {
+  constexpr int kMostPasses = 100;
+  section_ = section;
+  passes_ = 0;
+  const auto limit = [target](double bound, double centre) {
+    return square(bound + std::max(target * (bound - centre), 16 * kUnit * bound));
+  };
+  norm2_limit_ = limit(frame_.delta, frame_.centre.norm);
+  misfit2_limit_ = limit(frame_.epsilon, frame_.centre.misfit);
+
+  // At a sample p is 0 and the root may be at λ = 0. The curve is smooth in λ there, not in log λ,
+  // and at `enough` the misfit is within its limit.
+  const bool at_sample = section.p2 == 0;
+  const double enough = 0.5 * (misfit2_limit_ - square(frame_.epsilon)) / square(frame_.delta);
+  double lambda = at_sample ? frame_.home : warm_;
+  double low = frame_.lambda_low, high = frame_.lambda_high;
+  double stride = 2, last_root = kInfinity;
+  for (;;) {
+    const Probe at = probe(lambda);
+    if (nearly_fits(at.norm2, at.misfit2) || !std::isfinite(at.root) || passes_ >= kMostPasses ||
+        high <= low * (1 + 1e-14)) {
+      settle(lambda, at.t);
+      break;
+    }
+    (at.root < 0 ? low : high) = lambda;
+    double step = at.root_slope > 0 ? -at.root / at.root_slope : std::copysign(kInfinity, -at.root);
+    if (square(step) < 4 * target) {
+      // The error left is of second order, so the next point needs no probe unless it fails.
+      const double rise = step * at.t_slope;
+      if (settle(lambda * (1 + step), at.t * (1 + rise))) break;
+    }
+    const bool bracketed = low > frame_.lambda_low && high < frame_.lambda_high;
+    if (!bracketed && std::abs(step) > stride)
+      step = std::copysign(std::exchange(stride, 2 * stride), step);
+    double next = lambda * std::exp(step);
+    if (at_sample && step < 0 && lambda > enough) next = std::max(lambda * (1 + step), enough);
+    const bool slow = bracketed && std::abs(at.root) > 0.5 * last_root;
+    last_root = slow ? kInfinity : std::abs(at.root);
+    lambda = next > low && next < high && !slow ? next : std::sqrt(low) * std::sqrt(high);
+  }
+  if (!at_sample && std::isfinite(t_)) warm_ = std::min(lambda_, 1e3 * frame_.home);
+
+  const double size = frame_.true_delta * std::sqrt(section.k00) * (1 + 4 * kUnit);
+  const double reachable = outer(z_.data());
+  return {size, reachable < size ? reachable : size, inner()};
+}
+
+double Curve::outer(const double* z) const {
+  const Index dimension = frame_.spectrum().dimension;
+  const DualSums sums = dual_sums(arrays(), z, dimension);
+  const double length = std::sqrt(sums.zz);
+  const double root = std::sqrt(section_.p2 + sums.residual2 + section_.cross * length);
+  return rounded_up(frame_.delta * (root + section_.drift), frame_.epsilon * length, sums.gz,
+                    sums.magnitudes, dimension);
+}
+
+// Carries the function at λ over to the true space, and blends it with the centre until it fits.
+double Curve::inner() {
+  share_.reset();
+  if (!frame_.feasible) return -kInfinity;
+  const Spectrum& spectrum = frame_.spectrum();
+  const Eigen::Map<const Vector> a(section_.a, w_.size()), rest(section_.rest, w_.size());
+  const double value_rounding =
+      section_.drift + summation_error(spectrum.dimension) * std::sqrt(section_.k00);
+  const auto value_error = [&](const Certified& f, double alpha) {
+    return section_.coupling * alpha + value_rounding * f.norm + section_.anchor_norm * f.fit_error;
+  };
+
+  const double misfit = lambda_ * std::sqrt(sums_.alpha2);
+  const double alpha =
+      section_.anchor ? (t_ * rest - w_).cwiseQuotient(spectrum.s).norm() : misfit / lambda_;
+  const Certified f = frame_.certify(std::sqrt(sums_.ww + square(t_) * section_.p2), misfit, alpha,
+                                     t_ * section_.coupling, section_.cross * alpha * t_);
+  const double value =
+      sums_.aw + t_ * (section_.p2 - 2 * section_.rounding) - value_error(f, alpha);
+  const Certified& centre = frame_.centre.certified;
+  const double centre_value =
+      sign_ * sums_.a_centre - value_error(centre, frame_.centre.misfit / frame_.centre.lambda);
+
+  double best = -kInfinity;
+  const auto blend = [&](const Certified& far, double far_value, const Certified& near,
+                         double near_value) {
+    if (!frame_.fits(near)) return;
+    const double share = std::max(
+        blend_share(far.norm - frame_.true_delta, frame_.true_delta - near.norm),
+        blend_share(far.misfit - frame_.inner_epsilon, frame_.inner_epsilon - near.misfit));
+    const double blended = share < 1 ? far_value + share * (near_value - far_value) : near_value;
+    if (!(blended > best)) return;
+    best = blended;
+    share_ = share;
+  };
+  blend(f, value, centre, centre_value);
+  const double needed = 1e-8 * (value - centre_value);
+  if (frame_.repairable() && !(value - best < needed) &&
+      f.fit_error > 1e-9 * frame_.inner_epsilon) {
+    // Interpolating e away moves the value by at most |G⁻¹k|·|e|.
+    const double reach = 2 * a.cwiseQuotient(spectrum.s).norm() +
+                         (section_.coupling + value_rounding * spectrum.largest) / spectrum.lowest;
+    const Certified far = frame_.repaired(f), near = frame_.repaired(centre);
+    blend(far, value - reach * (f.misfit - far.misfit), near,
+          centre_value - reach * (centre.misfit - near.misfit));
+  }
+  return best;
+}
+
+std::optional<Expansion> Curve::witness(const Dataset& data) const {
+  if (!share_) return std::nullopt;
+  const Spectrum& spectrum = frame_.spectrum();
+  const Index dimension = spectrum.dimension;
+  const Eigen::Map<const Vector> a(section_.a, dimension), rest(section_.rest, dimension);
+  const auto s = spectrum.s.head(dimension);
+  Vector w = *share_ * sign_ * frame_.centre_weights.head(dimension);
+  double t = 0;
+  if (*share_ < 1) {
+    w += (1 - *share_) * w_.head(dimension);
+    t = (1 - *share_) * t_;
+  }
+  Expansion out{.samples = {}, .value = a.dot(w) + t * section_.p2};
+
+  // If the query lies in the samples' span, t is huge and serves no purpose: w alone is the
+  // function.
+  const double gain = t * section_.p2;
+  const double half_width = out.value - sign_ * sums_.a_centre;
+  if (gain <= 1e-9 * half_width) {
+    const Vector active = (spectrum.unspilt.array() > 0).cast<double>();
+    if (w.cwiseProduct(active).cwiseQuotient(s).norm() < t) {
+      w = w.cwiseProduct(active);
+      t = 0;
+    }
+  }
+  out.query = t;
+  out.samples =
+      data.whitening().transposed_times(spectrum.vectors() * (w - t * rest).cwiseQuotient(s));
+  if (section_.anchor) out.samples[*section_.anchor] -= t;
+  return out;
+}
+
+}  // namespace hypercircle

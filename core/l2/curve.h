@@ -1,0 +1,60 @@
+// The search in λ. The minimiser of V lies on a curve with one parameter:
+//   β² = δ² + ε²/λ − Σ γ²/(s² + λ),   P² = p² + Σ a²·λ/(s² + λ),   t = β/P,
+// and the function at λ is the ridge fit plus t times the power function's direction. It is the
+// best function in an ellipsoid around the true set, so once it nearly fits, it is nearly optimal.
+#pragma once
+
+#include "core/l2/frame.h"
+#include "core/l2/passes.h"
+#include "core/problem/end_problem.h"
+
+namespace hypercircle {
+
+// One end of query after query, each search starting from the last one's λ.
+class Curve {
+ public:
+  // `sign` is 1 for the upper end, and −1 for the lower.
+  Curve(const Frame& frame, double sign);
+
+  // Searches until a blend with the centre costs no more than `target`, as a share of the width.
+  EndProblem::Facts search(const Section& section, double target);
+
+  [[nodiscard]] auto minimiser() const { return z_.head(frame_.spectrum().dimension); }
+  [[nodiscard]] auto gamma() const { return gamma_.head(frame_.spectrum().dimension); }
+  [[nodiscard]] int passes() const { return passes_; }
+  // An upper bound on the true V, at z in spectral coordinates.
+  [[nodiscard]] double outer(const double* z) const;
+  [[nodiscard]] std::optional<Expansion> witness(const Dataset& data) const;
+
+ private:
+  // The curve at one λ. Slopes are in log λ.
+  struct Probe {
+    double t, t_slope;
+    double norm2, misfit2;
+    double root, root_slope;  // of log(misfit/ε) − log(norm/δ), which is 0 at the minimiser
+  };
+
+  [[nodiscard]] Coordinatewise arrays() const;
+  Probe probe(double lambda);
+  // Builds the function at (λ, t). True if it fits the model to within the target.
+  bool settle(double lambda, double t);
+  [[nodiscard]] bool nearly_fits(double norm2, double misfit2) const;
+  [[nodiscard]] double inner();
+
+  const Frame& frame_;
+  double sign_;
+  Vector gamma_;
+  double warm_;
+  Section section_;
+  double norm2_limit_ = 0;
+  double misfit2_limit_ = 0;
+  int passes_ = 0;
+  double lambda_ = 0;
+  double t_ = 0;
+  CurveSums sums_{};
+  Vector w_;
+  Vector z_;
+  std::optional<double> share_;  // of the centre, in the function that certainly fits
+};
+
+}  // namespace hypercircle

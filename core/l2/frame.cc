@@ -1,0 +1,130 @@
+#include "core/l2/frame.h"
+
+#include "core/l2/passes.h"
+
+namespace hypercircle {
+
+Frame::Frame(const Dataset& data, const Spectrum& spectrum, double true_delta, double true_epsilon)
+    : true_delta(true_delta),
+      lambda_low(1e-60 * square(spectrum.largest)),
+      lambda_high(1e30 * square(spectrum.largest)),
+      data_(data),
+      spectrum_(spectrum),
+      relative_error_(2 * summation_error(spectrum.dimension)) {
+  const long double budget = static_cast<long double>(true_epsilon) * true_epsilon;
+  const auto left = [&](int side) {
+    const long double scatter = data.scatter() * (1 - side * 2.0L * kUnit);
+    return std::sqrt(std::max(double(budget - scatter), 0.0)) *
+           (1 + side * (data.whitening().error() + relative_error_));
+  };
+  inner_epsilon = left(-1);
+  outer_epsilon = left(1) + data.value_error();
+  delta = std::max(true_delta * (1 + relative_error_), 1e-100);
+  epsilon = outer_epsilon + spectrum.value_drift + delta * spectrum.drift;
+  if (repairable()) {
+    stiffness_ = 2 * spectrum.gamma.cwiseQuotient(spectrum.s.cwiseAbs2()).norm() +
+                 (data.value_error() + spectrum.value_drift) / spectrum.lowest;
+  }
+
+  const auto [within, beyond] = bisect([&](const RidgePoint& at) { return at.misfit > epsilon; });
+  tightest_ = within;
+  closest_ = bisect([&](const RidgePoint& at) { return at.norm <= delta; }).second;
+  // No function beats a ridge fit in both norm and misfit.
+  infeasible = budget < data.scatter() * (1 - 8.0L * kUnit) ||
+               (beyond.misfit > epsilon && beyond.norm > delta);
+  choose_centre();
+}
+
+RidgePoint Frame::ridge(double lambda) const {
+  const double* gamma = spectrum_.gamma.data();
+  const Moments sums = moments({spectrum_.s.data(), gamma, gamma, spectrum_.dimension}, lambda);
+  const double norm = std::sqrt(sums.ss2) / lambda;
+  const double misfit = std::sqrt(sums.gg2);
+  return {lambda, norm, misfit, certify(norm, misfit, misfit / lambda)};
+}
+
+std::pair<RidgePoint, RidgePoint> Frame::bisect(const auto& above) const {
+  RidgePoint low = ridge(lambda_low), high = ridge(lambda_high);
+  if (!above(high)) return {high, high};
+  if (above(low)) return {low, low};
+  while (high.lambda > low.lambda * (1 + 8 * kUnit)) {
+    const RidgePoint middle = ridge(std::sqrt(low.lambda) * std::sqrt(high.lambda));
+    (above(middle) ? high : low) = middle;
+  }
+  return {low, high};
+}
+
+Certified Frame::certify(double norm, double misfit, double alpha, double coupled,
+                         double excess2) const {
+  const double error = spectrum_.defect * alpha + coupled + spectrum_.drift * norm +
+                       data_.value_error() + spectrum_.value_drift;
+  if (excess2 > 0) norm = std::sqrt(square(norm) + excess2);
+  return {norm * (1 + relative_error_), misfit + error, error};
+}
+
+// Adding the interpolant h of e changes the squared norm by 2·eᵀG⁻¹f(t) + eᵀG⁻¹e.
+Certified Frame::repaired(const Certified& function) const {
+  const double excess = function.misfit - inner_epsilon;
+  if (!(excess > 0) || !repairable()) return function;
+  const double growth =
+      excess * (2 * stiffness_ + (2 * function.misfit + excess) / spectrum_.lowest);
+  return {std::sqrt(square(function.norm) + growth), inner_epsilon, function.fit_error};
+}
+
+bool Frame::fits(const Certified& function) const {
+  return function.norm <= true_delta && function.misfit <= inner_epsilon;
+}
+
+// The centre is the ridge fit that leaves the most room in both constraints at once.
+void Frame::choose_centre() {
+  constexpr int kTries = 32;
+  const double high = tightest_.lambda;
+  const double low = std::max(closest_.lambda, 1e-4 * std::min(high, square(spectrum_.largest)));
+  const auto room = [&](const RidgePoint& at) {
+    const Certified& plain = at.certified;
+    if (fits(plain))
+      return std::pair(2, (true_delta - plain.norm) * (inner_epsilon - plain.misfit));
+    if (fits(repaired(plain))) return std::pair(1, true_delta - repaired(plain).norm);
+    return std::pair(0, (delta - at.norm) * (epsilon - at.misfit));
+  };
+  centre = tightest_;
+  for (int i = 0; i < kTries; ++i) {
+    const RidgePoint next = ridge(low * std::pow(high / low, (i + 0.5) / kTries));
+    if (room(next) > room(centre)) centre = next;
+  }
+  feasible = !infeasible && room(centre).first > 0;
+  centre_weights = spectrum_.s.array() * spectrum_.gamma.array() /
+                   (spectrum_.s.array().square() + centre.lambda);
+  const double ratio =
+      (square(epsilon) - square(closest_.misfit)) / (square(delta) - square(tightest_.norm));
+  home = std::clamp(ratio > 0 ? ratio : centre.lambda, std::min(closest_.lambda, high), high);
+}
+
+double Frame::certain_delta() const {
+  if (square(inner_epsilon) == 0 && data_.scatter() > 0) return kInfinity;
+  if (data_.values().norm() + data_.value_error() <= inner_epsilon) return 0;
+  double best = kInfinity;
+  for (int power = -48; power < 40; ++power) {
+    const Certified next =
+        repaired(ridge(tightest_.lambda / (1 + std::ldexp(1.0, power))).certified);
+    if (next.misfit <= inner_epsilon) best = std::min(best, next.norm);
+  }
+  return best;
+}
+
+double Frame::with_scatter(double misfit) const {
+  return std::sqrt(square(misfit) + double(data_.scatter()));
+}
+
+double Frame::model_epsilon() const { return with_scatter(closest_.misfit); }
+
+double Frame::certain_epsilon() const {
+  double best = data_.values().norm() + data_.value_error();  // of f = 0
+  for (int power = -48; power < 200; ++power) {
+    const Certified next = ridge(closest_.lambda * (1 + std::ldexp(1.0, power))).certified;
+    if (next.norm <= true_delta) best = std::min(best, next.misfit);
+  }
+  return with_scatter(best) * (1 + data_.whitening().error() + relative_error_);
+}
+
+}  // namespace hypercircle

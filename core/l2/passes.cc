@@ -1,0 +1,104 @@
+#include "core/l2/passes.h"
+
+#include <algorithm>
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/l2/passes.cc"
+#include <hwy/foreach_target.h>
+#include "core/numeric/pack-inl.h"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace hypercircle::HWY_NAMESPACE {
+
+Moments sum_moments(const Coordinatewise& in, double lambda) {
+  const Pack l = splat(lambda);
+  Pack aa1 = splat(0.0), gg1 = aa1, aa2 = aa1, ss2 = aa1, bb2 = aa1, bg2 = aa1, gg2 = aa1,
+       bb3 = aa1, bg3 = aa1, gg3 = aa1;
+  for (Index i = 0; i < in.size; i += kLanes) {
+    const Pack s = load(in.s + i);
+    const Pack share = l / mul_add(s, s, l);
+    const Pack a = load(in.a + i) * share;
+    const Pack g = load(in.gamma + i) * share;
+    aa1 = mul_add(a, load(in.a + i), aa1);
+    gg1 = mul_add(g, load(in.gamma + i), gg1);
+    aa2 = mul_add(a, a, aa2);
+    const Pack sg = s * g;
+    ss2 = mul_add(sg, sg, ss2);
+    const Pack b = s * a;
+    const Pack bb = b * b, bg = b * g, gg = g * g;
+    bb2 = bb2 + bb;
+    bg2 = bg2 + bg;
+    gg2 = gg2 + gg;
+    bb3 = mul_add(bb, share, bb3);
+    bg3 = mul_add(bg, share, bg3);
+    gg3 = mul_add(gg, share, gg3);
+  }
+  return {total(aa1), total(gg1), total(aa2), total(ss2), total(bb2),
+          total(bg2), total(gg2), total(bb3), total(bg3), total(gg3)};
+}
+
+CurveSums sum_curve_point(const Coordinatewise& view, const double* centre, double lambda, double t,
+                          double* w_out, double* z_out) {
+  const Coordinatewise in = view;
+  const Pack l = splat(lambda), tp = splat(t), tau = splat(1 / t);
+  Pack ww = splat(0.0), alpha2 = ww, aw = ww, a_centre = ww;
+  for (Index i = 0; i < in.size; i += kLanes) {
+    const Pack s = load(in.s + i), g = load(in.gamma + i), a = load(in.a + i);
+    const Pack inverse = splat(1.0) / mul_add(s, s, l);
+    const Pack ta = tp * a;
+    const Pack alpha = hn::MulSub(ta, s, g) * inverse;
+    const Pack w = mul_add(ta, l, s * g) * inverse;
+    store(w, w_out + i);
+    store(alpha * tau, z_out + i);
+    ww = mul_add(w, w, ww);
+    alpha2 = mul_add(alpha, alpha, alpha2);
+    aw = mul_add(a, w, aw);
+    a_centre = mul_add(a, load(centre + i), a_centre);
+  }
+  return {total(ww), total(alpha2), total(aw), total(a_centre)};
+}
+
+DualSums sum_dual(const Coordinatewise& in, const double* z_in, Index count) {
+  const Index whole = count / kLanes * kLanes;
+  double tail[kLanes] = {};
+  std::copy(z_in + whole, z_in + count, tail);
+  Pack residual2 = splat(0.0), zz = residual2, gz = residual2, magnitudes = residual2;
+  for (Index i = 0; i < count; i += kLanes) {
+    const Pack z = load(i < whole ? z_in + i : tail);
+    const Pack residual = hn::NegMulAdd(load(in.s + i), z, load(in.a + i));
+    const Pack term = load(in.gamma + i) * z;
+    residual2 = mul_add(residual, residual, residual2);
+    zz = mul_add(z, z, zz);
+    gz = gz + term;
+    magnitudes = magnitudes + hn::Abs(term);
+  }
+  return {total(residual2), total(zz), total(gz), total(magnitudes)};
+}
+
+}  // namespace hypercircle::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hypercircle {
+
+HWY_EXPORT(sum_moments);
+HWY_EXPORT(sum_curve_point);
+HWY_EXPORT(sum_dual);
+
+Moments moments(const Coordinatewise& in, double lambda) {
+  return HWY_DYNAMIC_DISPATCH(sum_moments)(in, lambda);
+}
+
+CurveSums curve_point(const Coordinatewise& in, const double* centre, double lambda, double t,
+                      double* w, double* z) {
+  return HWY_DYNAMIC_DISPATCH(sum_curve_point)(in, centre, lambda, t, w, z);
+}
+
+DualSums dual_sums(const Coordinatewise& in, const double* z, Index count) {
+  return HWY_DYNAMIC_DISPATCH(sum_dual)(in, z, count);
+}
+
+}  // namespace hypercircle
+#endif

@@ -1,0 +1,100 @@
+#include "core/linalg/dense.h"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "core/linalg/lapack.h"
+
+// OpenBLAS asks this as it loads, and would otherwise start a pool of threads that spin. The linker
+// routes the call here.
+extern "C" int __wrap_openblas_num_threads_env() { return 1; }  // NOLINT
+
+namespace hypercircle {
+namespace {
+
+CBLAS_TRANSPOSE flag(Form form) { return form == Form::plain ? CblasNoTrans : CblasTrans; }
+
+}  // namespace
+
+void multiply(ConstBlock a, Form fa, ConstBlock b, Form fb, Block out, double alpha, double beta) {
+  const int inner = fa == Form::plain ? cols(a) : rows(a);
+  if (out.cols() == 1 && fb == Form::plain && inner > 0) {
+    if (beta == 0) out.setZero();
+    cblas_dgemv(CblasColMajor, flag(fa), rows(a), cols(a), alpha, a.data(), stride(a), b.data(), 1,
+                beta == 0 ? 1 : beta, out.data(), 1);
+    return;
+  }
+  cblas_dgemm(CblasColMajor, flag(fa), flag(fb), rows(out), cols(out), inner, alpha, a.data(),
+              stride(a), b.data(), stride(b), beta, out.data(), stride(out));
+}
+
+bool cholesky(Matrix& a) {
+  return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', rows(a), a.data(), stride(a)) == 0;
+}
+
+void invert_from_cholesky(Matrix& a) {
+  check_lapack(LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', rows(a), a.data(), stride(a)), "dpotri");
+  a.triangularView<Eigen::StrictlyUpper>() = a.transpose();
+}
+
+void solve_triangular(ConstBlock triangle, Eigen::UpLoType part, Form form, Block b) {
+  const CBLAS_UPLO uplo = part == Eigen::Lower ? CblasLower : CblasUpper;
+  if (b.cols() == 1) {
+    cblas_dtrsv(CblasColMajor, uplo, flag(form), CblasNonUnit, rows(b), triangle.data(),
+                stride(triangle), b.data(), 1);
+    return;
+  }
+  cblas_dtrsm(CblasColMajor, CblasLeft, uplo, flag(form), CblasNonUnit, rows(b), cols(b), 1,
+              triangle.data(), stride(triangle), b.data(), stride(b));
+}
+
+void absorb_rows(Matrix& r, Block rows) {
+  const int panel = std::min(cols(r), cols(r) > 128 ? 24 : 8);
+  Matrix work(panel, 2 * r.cols());
+  check_lapack(LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, int(rows.rows()), cols(r), 0, panel, r.data(),
+                                   stride(r), rows.data(), stride(rows), work.data(), panel,
+                                   &work(0, r.cols())),
+               "dtpqrt");
+}
+
+Matrix orthonormal_basis(Matrix a) {
+  Vector tau(a.cols());
+  check_lapack(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, rows(a), cols(a), a.data(), stride(a), tau.data()),
+               "dgeqrf");
+  const Vector signs = a.diagonal().unaryExpr([](double x) { return x < 0 ? -1.0 : 1.0; });
+  check_lapack(
+      LAPACKE_dorgqr(LAPACK_COL_MAJOR, rows(a), cols(a), cols(a), a.data(), stride(a), tau.data()),
+      "dorgqr");
+  a.array().rowwise() *= signs.transpose().array();
+  return a;
+}
+
+SingularValues singular_values(Matrix a) {
+  const Index size = std::min(a.rows(), a.cols());
+  SingularValues out{Matrix(a.rows(), size), Vector(size), Matrix(size, a.cols())};
+  check_lapack(
+      LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', rows(a), cols(a), a.data(), stride(a), out.s.data(),
+                     out.u.data(), stride(out.u), out.vt.data(), stride(out.vt)),
+      "dgesdd");
+  return out;
+}
+
+double checked_residual(const std::function<Vector(const Vector&)>& apply, Index size,
+                        double norm) {
+  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): results must repeat
+  Vector x = Vector::NullaryExpr(size, [&] { return double(random() % 2001) - 1000.5; });
+  double largest = 0;
+  for (int step = 0; step < 3; ++step) {
+    x = apply(x.normalized());
+    if (!(x.norm() <= 1e-10 * norm)) {
+      throw std::runtime_error(fmt::format(
+          "a factorisation is off by {:.1e} of its norm: OpenBLAS is faulty on this processor",
+          x.norm() / norm));
+    }
+    largest = std::max(largest, x.norm());
+  }
+  return 2 * largest;
+}
+
+}  // namespace hypercircle

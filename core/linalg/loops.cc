@@ -1,0 +1,229 @@
+#include "core/linalg/loops.h"
+
+#include <hwy/aligned_allocator.h>
+
+#include <algorithm>
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/linalg/loops.cc"
+#include <hwy/foreach_target.h>
+#include "core/numeric/twofold-inl.h"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace hypercircle::HWY_NAMESPACE {
+
+template <class T, Index kPacks>
+HWY_INLINE void subtract_tile(const T* start, std::span<const T* const> columns, const T* weights,
+                              Index at, T* out) {
+  Wide<T> sums[kPacks];
+  for (Index k = 0; k < kPacks; ++k) sums[k] = -load(start + at + k * kLanes);
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    const Wide<T> weight = splat(weights[j]);
+    const T* column = columns[j] + at;
+    for (Index k = 0; k < kPacks; ++k)
+      sums[k] = mul_add(weight, load(column + k * kLanes), sums[k]);
+  }
+  for (Index k = 0; k < kPacks; ++k) store(-sums[k], out + at + k * kLanes);
+}
+
+template <class T>
+void subtract_columns(const T* start, std::span<const T* const> columns, const T* weights, Index n,
+                      T* out) {
+  constexpr Index kPacks = std::is_same_v<T, double> ? 8 : 4;
+  Index at = 0;
+  for (; at + kPacks * kLanes <= n; at += kPacks * kLanes) {
+    subtract_tile<T, kPacks>(start, columns, weights, at, out);
+  }
+  for (; at + kLanes < n; at += 2 * kLanes) subtract_tile<T, 2>(start, columns, weights, at, out);
+  if (at < n) subtract_tile<T, 1>(start, columns, weights, at, out);
+}
+
+template <class T>
+T dot(const T* x, const T* y, Index n) {
+  Wide<T> even = splat(T{}), odd = even;
+  Index i = 0;
+  for (; i + 2 * kLanes <= n; i += 2 * kLanes) {
+    even = mul_add(load(x + i), load(y + i), even);
+    odd = mul_add(load(x + i + kLanes), load(y + i + kLanes), odd);
+  }
+  T sum = total(even + odd);
+  for (; i < n; ++i) sum = mul_add(x[i], y[i], sum);
+  return sum;
+}
+
+// Both solves take kLanes columns at a time: a small triangle on scalars, and the rest on vectors.
+template <class T>
+void forward(const Triangle<T>& l, T* x) {
+  for (Index first = 0; first < l.size; first += kLanes) {
+    const T* panel = l.below + first * l.stride;
+    T solved[kLanes];
+    for (Index j = 0; j < kLanes; ++j) {
+      T sum = x[first + j];
+      for (Index k = 0; k < j; ++k) sum = sum - panel[k * l.stride + first + j] * solved[k];
+      x[first + j] = solved[j] = sum * l.inverse_diagonal[first + j];
+    }
+    for (Index i = first + kLanes; i < l.size; i += kLanes) {
+      Wide<T> sum = load(x + i);
+      for (Index k = 0; k < kLanes; ++k) {
+        sum = mul_add(splat(-solved[k]), load(panel + k * l.stride + i), sum);
+      }
+      store(sum, x + i);
+    }
+  }
+}
+
+template <class T>
+void backward(const Triangle<T>& l, T* x) {
+  const Index last = (l.size + kLanes - 1) / kLanes * kLanes - kLanes;
+  for (Index first = last; first >= 0; first -= kLanes) {
+    const T* panel = l.below + first * l.stride;
+    Wide<T> sums[kLanes];
+    for (Index k = 0; k < kLanes; ++k) sums[k] = splat(T{});
+    for (Index i = last; i > first; i -= kLanes) {
+      const Wide<T> known = load(x + i);
+      for (Index k = 0; k < kLanes; ++k) {
+        sums[k] = mul_add(load(panel + k * l.stride + i), known, sums[k]);
+      }
+    }
+    T solved[kLanes];
+    for (Index j = kLanes - 1; j >= 0; --j) {
+      T sum = x[first + j] - total(sums[j]);
+      for (Index k = kLanes - 1; k > j; --k)
+        sum = sum - panel[j * l.stride + first + k] * solved[k];
+      x[first + j] = solved[j] = sum * l.inverse_diagonal[first + j];
+    }
+  }
+}
+
+// Each lane holds one right-hand side, so the triangle is read once for kLanes of them.
+template <class T>
+void forward_many(const Triangle<T>& l, T* x, Index stride, Index count) {
+  constexpr Index kColumns = 4;
+  const auto rows = hwy::AllocateAligned<Wide<T>>(padded(l.size));
+  for (Index first = 0; first < count; first += kLanes) {
+    const Index used = std::min(kLanes, count - first);
+    T lanes[kLanes] = {};
+    for (Index i = 0; i < padded(l.size); ++i) {
+      for (Index k = 0; k < used; ++k) lanes[k] = i < l.size ? x[(first + k) * stride + i] : T{};
+      rows[i] = load(lanes);
+    }
+    for (Index j = 0; j < l.size; j += kColumns) {
+      const T* panel = l.below + j * l.stride;
+      Wide<T> negated[kColumns];
+      const auto remainder = [&](Index i, Index known) HWY_ATTR {
+        Wide<T> sum = rows[i];
+        for (Index k = 0; k < known; ++k) {
+          sum = mul_add(splat(panel[k * l.stride + i]), negated[k], sum);
+        }
+        return sum;
+      };
+      for (Index k = 0; k < kColumns; ++k) {
+        rows[j + k] = remainder(j + k, k) * splat(l.inverse_diagonal[j + k]);
+        negated[k] = -rows[j + k];
+      }
+      for (Index i = j + kColumns; i < l.size; ++i) rows[i] = remainder(i, kColumns);
+    }
+    for (Index i = 0; i < l.size; ++i) {
+      store(rows[i], lanes);
+      for (Index k = 0; k < used; ++k) x[(first + k) * stride + i] = lanes[k];
+    }
+  }
+}
+
+template <class T>
+void rotate(T c, T s, T* x, T* y, Index first, Index n) {
+  for (Index i = first / kLanes * kLanes; i < n; i += kLanes) {
+    const Wide<T> u = load(x + i), v = load(y + i);
+    store(mul_add(splat(c), u, splat(s) * v), x + i);
+    store(mul_add(splat(-s), u, splat(c) * v), y + i);
+  }
+}
+
+template <class T>
+double gauge(const T* values, double scale, const double* centre, const double* up,
+             const double* down, Index n, double* out) {
+  Pack largest = splat(0.0);
+  for (Index i = 0; i < n; i += kLanes) {
+    const Pack e = hn::MulSub(lead(load(values + i)), splat(scale), load(centre + i));
+    const Pack ratio = hn::Max(e * load(up + i), -e * load(down + i));
+    store(ratio, out + i);
+    largest = hn::Max(largest, ratio);
+  }
+  return hn::GetLane(hn::MaxOfLanes(kTag, largest));
+}
+
+template <class T>
+constexpr Loops<T> kLoops{subtract_columns<T>, dot<T>,    forward<T>, backward<T>,
+                          forward_many<T>,     rotate<T>, gauge<T>};
+const Loops<double>* loops_double() { return &kLoops<double>; }
+const Loops<DoubleDouble>* loops_twofold() { return &kLoops<DoubleDouble>; }
+
+template <Index kWidth>
+HWY_INLINE void add_symmetric_columns(const double* a, Index stride, Index n, Index j,
+                                      const double* x, double* y) {
+  const double* columns = a + j * stride;
+  Pack factors[kWidth], sums[kWidth];
+  for (Index k = 0; k < kWidth; ++k) {
+    factors[k] = splat(x[j + k]);
+    sums[k] = splat(0.0);
+  }
+  Index i = j + kWidth;
+  for (; i + kLanes <= n; i += kLanes) {
+    const Pack xi = load(x + i);
+    Pack yi = load(y + i);
+    for (Index k = 0; k < kWidth; ++k) {
+      const Pack entry = load(columns + k * stride + i);
+      sums[k] = mul_add(entry, xi, sums[k]);
+      yi = mul_add(entry, factors[k], yi);
+    }
+    store(yi, y + i);
+  }
+  for (Index k = 0; k < kWidth; ++k) {
+    const double* column = columns + k * stride;
+    double sum = total(sums[k]) + column[j + k] * x[j + k];
+    for (const auto& [from, to] : {std::pair(j + k + 1, j + kWidth), std::pair(i, n)}) {
+      for (Index row = from; row < to; ++row) {
+        sum += column[row] * x[row];
+        y[row] += column[row] * x[j + k];
+      }
+    }
+    y[j + k] += sum;
+  }
+}
+
+void symmetric_strip(const double* a, Index stride, Index n, Index first, Index last,
+                     const double* x, double* y) {
+  Index j = first;
+  for (; j + 4 <= last; j += 4) add_symmetric_columns<4>(a, stride, n, j, x, y);
+  for (; j < last; ++j) add_symmetric_columns<1>(a, stride, n, j, x, y);
+}
+
+}  // namespace hypercircle::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hypercircle {
+
+HWY_EXPORT(loops_double);
+HWY_EXPORT(loops_twofold);
+HWY_EXPORT(symmetric_strip);
+
+template <>
+const Loops<double>& loops() {
+  return *HWY_DYNAMIC_DISPATCH(loops_double)();
+}
+
+template <>
+const Loops<DoubleDouble>& loops() {
+  return *HWY_DYNAMIC_DISPATCH(loops_twofold)();
+}
+
+void add_symmetric_strip(const double* a, Index stride, Index n, Index first, Index last,
+                         const double* x, double* y) {
+  HWY_DYNAMIC_DISPATCH(symmetric_strip)(a, stride, n, first, last, x, y);
+}
+
+}  // namespace hypercircle
+#endif

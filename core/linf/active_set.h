@@ -1,0 +1,104 @@
+// The active-set search. On a support S with signs σ and y = middle + σ·radius, V is smallest at
+//   τ² = (k00 − k_SᵀG_S⁻¹k_S) / (δ² − yᵀG_S⁻¹y),   c_S = G_S⁻¹(k_S − τ·y),
+// and that implies the function f = (x0 − Qᵀc)/τ. The search moves toward that point, drops an
+// entry whose sign would cross, and adds the sample that f misses most. With no query and τ = 1 it
+// finds the smallest function that fits.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/linf/column_cache.h"
+#include "core/linf/shortlist.h"
+
+namespace hypercircle {
+
+// A sample that a function touches, on the side of its sign.
+struct Contact {
+  Index sample;
+  double sign;
+  DoubleDouble c;
+};
+
+template <class T>
+struct Goal {
+  const T* k = nullptr;  // at every sample, padded; null without a query
+  T k00{};
+  double scale = 0;
+  std::optional<Index> own{};  // the sample that the query is, which is then not priced
+  double delta = 0;            // without a query, the norm at which to give up
+  double target = 0;           // how far above 1 a gauge may stay
+};
+
+// Each search starts where the last one ended. T is double or DoubleDouble.
+template <class T>
+class ActiveSet {
+ public:
+  // `bytes` limits the support.
+  ActiveSet(const Dataset& data, ColumnCache<T>& cache, std::size_t bytes);
+
+  // Starts afresh from this support, with c scaled by `factor`. The box must outlive the searches.
+  void restart(const Box& box, std::span<const Contact> contacts, double factor);
+  // False if it stopped before the function fitted. c is a valid point all the same.
+  bool search(const Goal<T>& goal);
+
+  [[nodiscard]] std::vector<Contact> contacts() const;
+  [[nodiscard]] std::span<const Index> support() const { return samples_; }
+  [[nodiscard]] std::span<const T> c() const { return {c_.data(), samples_.size()}; }
+  [[nodiscard]] double tau() const { return tau_; }
+  [[nodiscard]] int steps() const { return steps_; }
+
+  // After a search that succeeded: τ·f at every sample, its gauges, and the largest of those.
+  [[nodiscard]] const std::vector<T>& values() const { return values_; }
+  [[nodiscard]] const std::vector<double>& gauges() const { return gauges_; }
+  [[nodiscard]] double largest_gauge() const { return largest_gauge_; }
+
+  [[nodiscard]] bool listed(Index sample) const { return list_.slot_of(sample) >= 0; }
+  // For any c on listed samples and the last goal.
+  struct Measure {
+    double norm2;  // an upper bound on ‖x0 − Qᵀc‖²
+    double value;  // of x0 − Qᵀc at the query
+    double error;  // of that function's value on a functional of scale 1
+    double mass;   // the query's scale + Σ |c|·scale
+  };
+  Measure measure(std::span<const Index> samples, std::span<const T> c);
+
+ private:
+  enum class Move : std::uint8_t { arrived, dropped, unbounded };
+
+  [[nodiscard]] Index size() const { return factor_.size(); }
+  [[nodiscard]] double nugget(double scale) const;
+  [[nodiscard]] double mass(std::span<const Index> samples, std::span<const T> c) const;
+  [[nodiscard]] double value_error(double mass) const;
+  [[nodiscard]] bool beyond_precision() const;
+  void add(Index slot, double sign);
+  void drop(Index position);
+  Move move();
+  void price_list(std::span<const Index> samples, std::span<const T> c);
+  // Prices every sample, and lists those that f misses. False if it misses none.
+  bool admit_violators(double threshold);
+  Index admit(Index sample, std::vector<Index>& spare);
+
+  const Dataset& data_;
+  const Loops<T>& loops_ = loops<T>();
+  ColumnCache<T>& cache_;
+  Index most_;
+  const Box* box_ = nullptr;
+  Goal<T> goal_;
+  Shortlist<T> list_;
+
+  // By position in the support.
+  GrowingTriangle<T> factor_;
+  std::vector<Index> samples_;
+  std::vector<double> signs_;
+  std::vector<T> c_, k_solved_, y_solved_, work_;
+
+  double tau_ = 1;
+  int steps_ = 0;
+  std::vector<const T*> columns_;
+  std::vector<T> zeros_, values_;
+  std::vector<double> gauges_;
+  double largest_gauge_ = 0;
+};
+
+}  // namespace hypercircle

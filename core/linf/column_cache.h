@@ -1,0 +1,68 @@
+// The Gram matrix's most recently used columns. The whole matrix never exists.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/linalg/loops.h"
+#include "core/samples/dataset.h"
+
+namespace hypercircle {
+
+template <class T>
+class ColumnCache {
+ public:
+  ColumnCache(const Dataset& data, std::size_t bytes)
+      : data_(data),
+        affordable_(Index(bytes / (sizeof(T) * padded(data.size())))),
+        place_of_(data.size(), -1) {}
+
+  // out = start − Σ weights[j]·G[:, samples[j]]
+  void subtract(const T* start, std::span<const Index> samples, const T* weights, T* out) {
+    const Index count = std::ssize(samples);
+    const Index capacity = std::max(kGroup, std::min(affordable_, 3 * count + 128));
+    if (count == 0) std::copy_n(start, padded(data_.size()), out);
+    std::array<const T*, kGroup> columns{};
+    for (Index first = 0; first < count; first += kGroup) {
+      const Index some = std::min(kGroup, count - first);
+      for (Index j = 0; j < some; ++j) columns[j] = column(samples[first + j], capacity);
+      loops<T>().subtract_columns(first == 0 ? start : out, std::span(columns).first(some),
+                                  weights + first, data_.size(), out);
+    }
+  }
+
+ private:
+  static constexpr Index kGroup = 8;  // columns that stream through the processor at once
+
+  struct Entry {
+    Index sample;
+    Index used;
+    std::vector<T> values;
+  };
+
+  const T* column(Index sample, Index capacity) {
+    std::int32_t& place = place_of_[sample];
+    if (place < 0) {
+      if (std::ssize(entries_) < capacity) {
+        place = std::int32_t(entries_.size());
+        entries_.push_back({sample, 0, std::vector<T>(padded(data_.size()))});
+      } else {
+        place =
+            std::int32_t(std::ranges::min_element(entries_, {}, &Entry::used) - entries_.begin());
+        place_of_[std::exchange(entries_[place].sample, sample)] = -1;
+      }
+      data_.row(sample, data_.points().view(), entries_[place].values.data());
+    }
+    entries_[place].used = ++clock_;
+    return entries_[place].values.data();
+  }
+
+  const Dataset& data_;
+  Index affordable_;
+  std::vector<std::int32_t> place_of_;
+  std::vector<Entry> entries_;
+  Index clock_ = 0;
+};
+
+}  // namespace hypercircle

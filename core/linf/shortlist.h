@@ -1,0 +1,59 @@
+// The few samples that a search prices at every step, with their own small Gram matrix.
+#pragma once
+
+#include <vector>
+
+#include "core/linalg/triangle.h"
+#include "core/linf/box.h"
+
+namespace hypercircle {
+
+// A sample on the list has a slot. Arrays by slot are padded.
+template <class T>
+class Shortlist {
+ public:
+  explicit Shortlist(const Dataset& data) : data_(data), slot_of_(data.size(), -1) {}
+
+  [[nodiscard]] Index size() const { return subset_.size(); }
+  [[nodiscard]] Index sample(Index slot) const { return subset_.samples[slot]; }
+  // −1 if the sample is not on the list.
+  [[nodiscard]] Index slot_of(Index sample) const { return slot_of_[sample]; }
+  [[nodiscard]] const T* column(Index slot) const { return &gram_[slot * capacity_]; }
+
+  // Puts a sample in a slot, in place of what was there; size() is a new slot.
+  void put(Index slot, Index sample) {
+    if (slot == capacity_) {
+      const Index capacity = padded(capacity_ * 3 / 2 + 64) | kPadding;
+      gram_ = enlarged(gram_, capacity_, capacity);
+      capacity_ = capacity;
+      for (auto* array : {&centre, &up, &down, &gauges}) array->resize(capacity);
+      for (auto* array : {&k, &values}) array->resize(capacity);
+    }
+    if (slot < size()) slot_of_[this->sample(slot)] = -1;
+    slot_of_[sample] = std::int32_t(slot);
+    subset_.set(slot, sample, data_.points());
+    T* row = &gram_[slot * capacity_];
+    data_.row(sample, subset_.points.view(), row);
+    for (Index j = 0; j < size(); ++j) gram_[j * capacity_ + slot] = row[j];
+  }
+
+  // A slot is priced only while it is open.
+  void open(Index slot, const Box& box) {
+    centre[slot] = box.centre[sample(slot)];
+    up[slot] = box.up[sample(slot)];
+    down[slot] = box.down[sample(slot)];
+  }
+  void close(Index slot) { up[slot] = down[slot] = 0; }
+
+  std::vector<double> centre, up, down, gauges;
+  std::vector<T> k, values;
+
+ private:
+  const Dataset& data_;
+  Subset subset_;
+  std::vector<std::int32_t> slot_of_;
+  Index capacity_ = 0;
+  std::vector<T> gram_;
+};
+
+}  // namespace hypercircle

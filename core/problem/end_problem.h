@@ -1,0 +1,88 @@
+// What every DualProblem shares: V and its derivatives from the cone form, and the certificate.
+#pragma once
+
+#include <optional>
+
+#include "core/numeric/precision.h"
+#include "hypercircle/dual_problem.h"
+#include "hypercircle/solver.h"
+
+namespace hypercircle {
+
+// The function query·(the query applied to K) + Σ samples[i]·K(t_i, ·), over the distinct samples.
+struct Expansion {
+  Vector samples;
+  double query = 0;
+  double value = 0;
+};
+
+// The upper end for the data d, or for −d, which is minus the lower end.
+class EndProblem : public DualProblem {
+ public:
+  // What the core's own search has found, before any solver runs.
+  struct Facts {
+    double size = 0;            // delta·sqrt(k00), which is V(0)
+    double reachable = 0;       // about the smallest V that can be certified
+    double inner = -kInfinity;  // a function that certainly fits reaches this
+  };
+
+  // Sets the tolerance of both ends. True if both can meet it in their present precision.
+  static bool pair(EndProblem& lower, EndProblem& upper, double tolerance);
+
+  // With exact data, a query at a sample has this value and there is nothing to solve.
+  void know(double value) { known_ = facts_.reachable = value + kUnit * 2 * std::abs(value); }
+
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+  [[nodiscard]] int evaluations() const { return evaluations_; }
+  void count_evaluations(int count) { evaluations_ += count; }
+  // The function behind facts().inner; nothing if that is −∞.
+  [[nodiscard]] virtual std::optional<Expansion> witness() = 0;
+
+  [[nodiscard]] double scale() const final { return scale_; }
+  [[nodiscard]] double allowed_gap() const final { return allowed_gap_; }
+  [[nodiscard]] Vector scaling(const Vector& c, double smoothing) final;
+  double evaluate(const Vector& c, double smoothing, Vector* gradient) final;
+  bool newton_step(const Vector& c, double smoothing, Vector& step) final;
+  Certificate certify(const Vector& c) final;
+
+ protected:
+  // An upper bound on the true V(c), for a finite c of the right size.
+  virtual double outer(const Vector& c) = 0;
+  void reset(const Facts& facts) {
+    facts_ = facts;
+    known_ = kInfinity;
+    evaluations_ = 0;
+  }
+
+ private:
+  // Sets residual_ to a − Bc, and returns the smoothed first term of V.
+  double ball_term(const ConeForm& form, const Vector& c, double smoothing);
+
+  Facts facts_;
+  double known_ = kInfinity;
+  double opposite_ = 0;  // the other end's `reachable`
+  double scale_ = 0;
+  double allowed_gap_ = 0;
+  int evaluations_ = 0;
+  Vector residual_;
+  Vector gradient_;
+  Curvature curvature_;
+};
+
+// The share of an interval's width, and of delta·sqrt(k00), that a gap may be and still be ok.
+inline double tolerated(double tolerance, double width, double size) {
+  return tolerance * width + 1e-13 * size;
+}
+
+// V's last two terms from above: the noise term, and c·d whose terms have these magnitudes in all.
+inline double rounded_up(double ball, double noise, double linear, double magnitudes, Index terms) {
+  return ball + noise + linear + summation_error(terms) * (ball + noise + magnitudes);
+}
+
+// The share of a strictly feasible centre that a blend needs, to make up for an excess.
+inline double blend_share(double excess, double slack) {
+  if (excess <= 0) return 0;
+  return slack > 0 && excess < kInfinity ? excess / (excess + slack) : 1;
+}
+
+}  // namespace hypercircle

@@ -1,0 +1,34 @@
+// What a noise model does for the rest of the core: it poses the two problems of each query.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/problem/end_problem.h"
+#include "core/samples/functionals.h"
+
+namespace hypercircle {
+
+struct Request {
+  double tolerance;
+  Coordinates coordinates;
+};
+
+using Visitor = std::function<void(Index query, EndProblem& lower, EndProblem& upper)>;
+
+class NoiseModel {
+ public:
+  virtual ~NoiseModel() = default;
+
+  [[nodiscard]] virtual double smallest_delta() const = 0;
+  // How many of `count` neighbouring queries are best posed in one call.
+  [[nodiscard]] virtual Index block_size(Index count) const = 0;
+  // Visits each query once, in the lowest precision that can reach the tolerance.
+  virtual void pose(const Functionals& queries, std::span<const Index> which,
+                    const Request& request, const Visitor& visit) const = 0;
+};
+
+// x rounded up to six digits, with a margin so that it works when typed back.
+double suggestion(double x);
+
+}  // namespace hypercircle

@@ -1,0 +1,64 @@
+// Queries as the core sees them: each is its inner products with the samples and with itself.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/samples/dataset.h"
+#include "core/support/parallel.h"
+#include "hypercircle/queries.h"
+
+namespace hypercircle {
+
+// T is double or DoubleDouble. Threads may share an instance.
+class Functionals {
+ public:
+  // Throws InputError for queries that do not suit the samples or the kernel.
+  Functionals(const Dataset& data, const Queries& queries);
+
+  [[nodiscard]] Index size() const { return queries_.size(); }
+  [[nodiscard]] bool point_values() const;
+
+  // k, at every sample or at some. Writes up to the padded number of entries.
+  template <class T>
+  void row(Index j, T* out) const;
+  template <class T>
+  void row(Index j, const Subset& subset, T* out) const;
+  // k00.
+  template <class T>
+  [[nodiscard]] T self(Index j) const;
+  // What Dataset::scales() is to a sample.
+  [[nodiscard]] double scale(Index j) const { return scales_[scales_.size() == 1 ? 0 : j]; }
+  // The sample whose value this query is, if any.
+  [[nodiscard]] std::optional<Index> sample(Index j) const;
+  // The query's value on the constant function 1, which carries the offset.
+  [[nodiscard]] DoubleDouble on_constant() const { return on_constant_; }
+
+ private:
+  // A term is one row of the queries: a query itself, or a part of the weighted sum.
+  [[nodiscard]] const Vector& point(Index term) const;
+  template <class T>
+  [[nodiscard]] T factor(Index term) const;
+  template <class T>
+  void term_row(Index term, const PointsView& points, T* out) const;
+  template <class T>
+  [[nodiscard]] T term_self(Index term) const;
+  template <class T>
+  void row_at(Index j, const PointsView& points, const Index* samples, T* out) const;
+  template <class T>
+  [[nodiscard]] T weighted_self() const;
+  void check_sections() const;
+  void measure_terms();
+
+  const Dataset& data_;
+  const Queries& queries_;
+  std::optional<Index> derivative_;
+  bool chain_rule_ = false;  // the derivative is in an input whose logarithm the kernel sees
+  std::optional<DoubleDouble> stationary_self_;
+  Vector scales_;
+  DoubleDouble on_constant_{};
+  mutable DoubleDouble weighted_selves_[2]{};  // from double, and from double-double
+  Once weighted_once_[2];
+};
+
+}  // namespace hypercircle

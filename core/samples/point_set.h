@@ -1,0 +1,55 @@
+// Points laid out for vector loops.
+#pragma once
+
+#include <vector>
+
+#include "core/kernels/node.h"
+
+namespace hypercircle {
+
+inline Point as_point(const Vector& x) { return {x.data(), std::size_t(x.size())}; }
+
+// The rows past size() repeat a real point, so a kernel never sees one outside its domain.
+class PointSet {
+ public:
+  PointSet() = default;
+  explicit PointSet(const Matrix& points)
+      : points_(padded(points.rows()), points.cols()), size_(points.rows()) {
+    points_.topRows(size_) = points;
+    for (Index i = size_; i < points_.rows(); ++i) points_.row(i) = points.row(0);
+  }
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] Index inputs() const { return points_.cols(); }
+  [[nodiscard]] auto operator[](Index i) const { return points_.row(i).transpose(); }
+  [[nodiscard]] PointsView view() const { return {points_.data(), size_, points_.rows()}; }
+
+  // Replaces a point, or appends one if i is size().
+  void set(Index i, const auto& point) {
+    if (i == points_.rows()) {
+      points_.conservativeResize(2 * i + kPadding, point.size());
+      points_.bottomRows(i + kPadding).rowwise() = point.transpose();
+    }
+    points_.row(i) = point.transpose();
+    size_ = std::max(size_, i + 1);
+  }
+
+ private:
+  Matrix points_;
+  Index size_ = 0;
+};
+
+// Some of the distinct samples.
+struct Subset {
+  PointSet points;
+  std::vector<Index> samples;
+
+  [[nodiscard]] Index size() const { return points.size(); }
+  void set(Index i, Index sample, const PointSet& all) {
+    points.set(i, all[sample]);
+    samples.resize(points.size());
+    samples[i] = sample;
+  }
+};
+
+}  // namespace hypercircle

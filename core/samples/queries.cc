@@ -1,0 +1,62 @@
+#include "hypercircle/queries.h"
+
+#include <fmt/core.h>
+
+#include "core/numeric/precision.h"
+#include "hypercircle/errors.h"
+
+namespace hypercircle {
+
+Queries::Queries(Matrix points)
+    : owned_(std::make_shared<const Matrix>(std::move(points))),
+      rows_(std::make_shared<const MatrixView>(owned_->data(), owned_->rows(), owned_->cols(),
+                                               AnyStride(owned_->rows(), 1))) {}
+
+Queries Queries::view(const MatrixView& points) {
+  Queries queries;
+  queries.rows_ = std::make_shared<const MatrixView>(points);
+  return queries;
+}
+
+Queries Queries::sections(Matrix k, Vector k00) {
+  if (k.rows() != k00.size()) {
+    throw InputError(fmt::format("k has {} rows, but k00 has {} entries", k.rows(), k00.size()));
+  }
+  Queries queries(std::move(k));
+  queries.k00_ = std::move(k00);
+  return queries;
+}
+
+Queries Queries::derivative(Index input) const {
+  if (k00_ || derivative_ || weights_) {
+    throw InputError("only values at points can be differentiated");
+  }
+  if (input < 0 || input >= rows().cols()) {
+    throw InputError(fmt::format("the derivative is in input {}, of {}", input, rows().cols()));
+  }
+  Queries queries = *this;
+  queries.derivative_ = input;
+  return queries;
+}
+
+Queries Queries::weighted(Vector weights) const {
+  if (k00_ || derivative_ || weights_) {
+    throw InputError("a weighted sum takes values at points, not derivatives or other sums");
+  }
+  if (weights.size() != size() || size() == 0) {
+    throw InputError(fmt::format("there are {} queries and {} weights", size(), weights.size()));
+  }
+  for (Index j = 0; j < size(); ++j) {
+    if (!(std::abs(weights[j]) <= 1e30)) {
+      throw RowError(RowError::Table::queries, j,
+                     fmt::format("the weight {} is not a number from -1e30 to 1e30", weights[j]));
+    }
+  }
+  const double largest = weights.cwiseAbs().maxCoeff();
+  if (largest > 0 && largest < 1e-30) throw InputError("every weight is below 1e-30");
+  Queries queries = *this;
+  queries.weights_ = std::move(weights);
+  return queries;
+}
+
+}  // namespace hypercircle
