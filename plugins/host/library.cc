@@ -1,0 +1,27 @@
+#include "hypercircle/hypercircle.h"
+#include "hypercircle/solvers.h"
+
+namespace hypercircle {
+
+std::string_view version() { return HYPERCIRCLE_VERSION; }
+
+Registry& registry() {
+  static Registry& instance = []() -> Registry& {
+    static Registry filled;
+    for (SolverInfo& solver : built_in_solvers()) filled.add(std::move(solver));
+    return filled;
+  }();
+  return instance;
+}
+
+SolverInfo find_solver(std::string_view name, Noise noise, Coordinates coordinates) {
+  return registry().choose(name, noise, coordinates);
+}
+
+Intervals bound(const Model& model, const Queries& queries, const Options& options) {
+  const SolverInfo solver =
+      find_solver(options.solver, model.assumptions().noise, options.settings.coordinates);
+  return bound(model, queries, solver, options.settings);
+}
+
+}  // namespace hypercircle
