@@ -17,7 +17,6 @@ add_library(
   options/queries.cc
   options/solver.cc
   program.cc
-  results/cbf.cc
   results/listing.cc
   results/picture.cc
   results/witness_file.cc)

@@ -3,10 +3,11 @@ hypercircle_find(nlohmann_json nlohmann-json3-dev)
 
 add_library(
   hypercircle_table STATIC
-  layout.cc
+  cbf.cc
   output.cc
+  read/layout.cc
+  read/records.cc
   reader.cc
-  records.cc
   text/dates.cc
   text/names.cc
   text/numbers.cc

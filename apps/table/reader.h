@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "apps/table/layout.h"
-#include "apps/table/records.h"
+#include "apps/table/read/layout.h"
+#include "apps/table/read/records.h"
 #include "hypercircle/types.h"
 
 namespace hypercircle {

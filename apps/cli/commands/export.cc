@@ -4,7 +4,7 @@
 #include "apps/cli/options/output.h"
 #include "apps/cli/options/queries.h"
 #include "apps/cli/options/solver.h"
-#include "apps/cli/results/cbf.h"
+#include "apps/table/cbf.h"
 
 namespace hypercircle {
 namespace {
@@ -22,13 +22,12 @@ void run(Job& job) {
   }
   Outputs outputs(job);
   const Model model = read_model(job, data, source);
-  const ConeProgram program = cone_program(model, query, lower ? End::lower : End::upper, settings);
-  const std::string optimum =
-      fmt::format("its optimum is the {} end of the interval", lower ? "lower" : "upper");
-  write_cbf(outputs.results(), program, lower, "From hypercircle: " + optimum);
+  const End end = lower ? End::lower : End::upper;
+  const ConeProgram program = cone_program(model, query, end, settings);
+  write_cbf([&](std::string_view text) { outputs.results().write(text); }, program, end);
   outputs.commit();
-  job.summary.push_back(fmt::format("a cone program with {} variables and {} rows; {}",
-                                    program.cost.size(), program.b.size(), optimum));
+  job.summary.push_back(fmt::format("a cone program with {} variables, whose optimum is the {} end",
+                                    program.cost.size(), lower ? "lower" : "upper"));
 }
 
 }  // namespace

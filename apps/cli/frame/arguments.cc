@@ -8,7 +8,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "apps/table/records.h"
+#include "apps/table/read/records.h"
 #include "apps/table/text.h"
 #include "hypercircle/errors.h"
 

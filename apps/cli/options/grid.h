@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "apps/table/layout.h"
+#include "apps/table/read/layout.h"
 #include "hypercircle/types.h"
 
 namespace hypercircle {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "apps/table/layout.h"
 #include "apps/table/output.h"
+#include "apps/table/read/layout.h"
 #include "apps/table/writer.h"
 #include "hypercircle/intervals.h"
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "apps/table/records.h"
+#include "apps/table/read/records.h"
 
 namespace hypercircle {
 

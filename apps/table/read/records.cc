@@ -1,4 +1,4 @@
-#include "apps/table/records.h"
+#include "apps/table/read/records.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "apps/cli/results/cbf.h"
+#include "apps/table/cbf.h"
 
 #include <fmt/core.h>
 
@@ -8,12 +8,13 @@
 
 namespace hypercircle {
 
-void write_cbf(Output& output, const ConeProgram& program, bool negated, std::string_view comment) {
+void write_cbf(const TableWriter::Sink& sink, const ConeProgram& program, End end) {
+  const bool negated = end == End::lower;
   std::string text;
   const auto add = [&](const std::string& piece) {
     text += piece;
     if (text.size() < std::size_t{1} << 16) return;
-    output.write(text);
+    sink(text);
     text.clear();
   };
   const auto add_nonzeros = [&](std::string_view keyword, const Vector& values) {
@@ -24,8 +25,10 @@ void write_cbf(Output& output, const ConeProgram& program, bool negated, std::st
     }
   };
 
-  add(fmt::format("# {0}\n\nVER\n1\n\nOBJSENSE\n{1}\n\nVAR\n{2} 1\nF {2}\n", comment,
-                  negated ? "MAX" : "MIN", program.cost.size()));
+  add(
+      fmt::format("# The optimum is the {0} end of an "
+                  "interval.\n\nVER\n1\n\nOBJSENSE\n{1}\n\nVAR\n{2} 1\nF {2}\n",
+                  negated ? "lower" : "upper", negated ? "MAX" : "MIN", program.cost.size()));
   const bool linear = program.nonnegative > 0;
   add(fmt::format("\nCON\n{} {}\n", program.b.size(), program.cones.size() + (linear ? 1 : 0)));
   if (linear) add(fmt::format("L+ {}\n", program.nonnegative));
@@ -41,7 +44,7 @@ void write_cbf(Output& output, const ConeProgram& program, bool negated, std::st
     add(fmt::format("{} {} {}\n", row, column, format_number(value)));
   }
   add_nonzeros("BCOORD", program.b);
-  output.write(text);
+  sink(text);
 }
 
 }  // namespace hypercircle

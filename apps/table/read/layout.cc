@@ -1,4 +1,4 @@
-#include "apps/table/layout.h"
+#include "apps/table/read/layout.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "apps/table/writer.h"
+#include "hypercircle/cone_program.h"
+#include "hypercircle/intervals.h"
+
+namespace hypercircle {
+
+// Writes the program in the Conic Benchmark Format, version 1. The program of a lower end is
+// turned into a maximum, so that either optimum is the end itself.
+void write_cbf(const TableWriter::Sink& sink, const ConeProgram& program, End end);
+
+}  // namespace hypercircle
