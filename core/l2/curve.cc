@@ -24,6 +24,7 @@ Curve::Probe Curve::probe(double lambda) {
   const double beta2 = std::max(delta2 + (epsilon2 - m.gg1) * inverse, 64 * kUnit * delta2);
   Probe at{};
   const double t2 = beta2 / power2;
+  at.beta2 = beta2;
   at.t = std::sqrt(t2);
   at.t_slope = 0.5 * inverse * ((m.gg2 - epsilon2) / beta2 - m.bb2 / power2);
   at.misfit2 = std::max(t2 * m.bb2 - 2 * at.t * m.bg2 + m.gg2, 1e-30 * epsilon2);
@@ -40,12 +41,15 @@ bool Curve::nearly_fits(double norm2, double misfit2) const {
   return norm2 <= norm2_limit_ && misfit2 <= misfit2_limit_;
 }
 
-bool Curve::settle(double lambda, double t) {
+bool Curve::settle(double lambda, double t, double room) {
   ++passes_;
   lambda_ = lambda;
   t_ = t;
   sums_ = curve_point(arrays(), frame_.centre_weights.data(), lambda, t, w_.data(), z_.data());
-  return nearly_fits(sums_.ww + square(t) * section_.p2, square(lambda) * sums_.alpha2);
+  const double norm2 = sums_.ww + square(t) * section_.p2;
+  const double misfit2 = square(lambda) * sums_.alpha2;
+  return nearly_fits(norm2, misfit2) &&
+         square(frame_.delta) - norm2 + (square(frame_.epsilon) - misfit2) / lambda <= room;
 }
 
 EndProblem::Facts Curve::search(const Section& section, double target) {
@@ -77,7 +81,7 @@ EndProblem::Facts Curve::search(const Section& section, double target) {
     if (square(step) < 4 * target) {
       // The error left is of second order, so the next point needs no probe unless it fails.
       const double rise = step * at.t_slope;
-      if (settle(lambda * (1 + step), at.t * (1 + rise))) break;
+      if (settle(lambda * (1 + step), at.t * (1 + rise), 2 * target * at.beta2)) break;
     }
     const bool bracketed = low > frame_.lambda_low && high < frame_.lambda_high;
     if (!bracketed && std::abs(step) > stride)

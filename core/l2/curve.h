@@ -29,15 +29,16 @@ class Curve {
  private:
   // The curve at one λ. Slopes are in log λ.
   struct Probe {
-    double t, t_slope;
+    double t, t_slope, beta2;
     double norm2, misfit2;
     double root, root_slope;  // of log(misfit/ε) − log(norm/δ), which is 0 at the minimiser
   };
 
   [[nodiscard]] Coordinatewise arrays() const;
   Probe probe(double lambda);
-  // Builds the function at (λ, t). True if it fits the model to within the target.
-  bool settle(double lambda, double t);
+  // Builds the function at (λ, t). True if it fits the model to within the target, and falls short
+  // of the ellipsoid by no more than `room` in β².
+  bool settle(double lambda, double t, double room = 0);
   [[nodiscard]] bool nearly_fits(double norm2, double misfit2) const;
   [[nodiscard]] double inner();
 

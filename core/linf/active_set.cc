@@ -119,7 +119,8 @@ typename ActiveSet<T>::Move ActiveSet<T>::move() {
                             loops_.dot(y_solved_.data(), y_solved_.data(), n));
   const bool bounded = goal_.k == nullptr || slack > 0;
   if (goal_.k != nullptr && bounded) {
-    const double noise = nugget(goal_.scale);
+    // The certificate's allowance is set aside, so that f is certainly in the ball.
+    const double noise = 2 * value_error(mass_) * mass_;
     const double p2 = lead(goal_.k00 - loops_.dot(k_solved_.data(), k_solved_.data(), n));
     tau_ = std::sqrt((std::max(p2, 0.0) + noise) / slack);
   }
@@ -213,6 +214,7 @@ bool ActiveSet<T>::search(const Goal<T>& goal) {
   goal_ = goal;
   steps_ = 0;
   tau_ = 1;
+  mass_ = mass(samples_, c());
   for (Index slot = 0; slot < list_.size(); ++slot) {
     list_.k[slot] = goal.k != nullptr ? goal.k[list_.sample(slot)] : T{};
     list_.open(slot, *box_);
@@ -239,7 +241,13 @@ bool ActiveSet<T>::search(const Goal<T>& goal) {
       return false;
     }
 
-    const double noise = value_error(mass(samples_, c())) / tau_ * box_->sensitivity;
+    const double assumed = std::exchange(mass_, mass(samples_, c()));
+    if (goal.k != nullptr && mass_ > 1.25 * assumed &&
+        value_error(mass_) * mass_ > 1e-9 * square(tau_ * goal.delta)) {
+      continue;  // too little was set aside
+    }
+
+    const double noise = value_error(mass_) / tau_ * box_->sensitivity;
     const double threshold = 1 + std::max(goal.target, std::min(noise, 1e-3));
     const auto worst_listed = [&] {
       price_list(samples_, c());

@@ -94,6 +94,7 @@ class ActiveSet {
   std::vector<T> c_, k_solved_, y_solved_, work_;
 
   double tau_ = 1;
+  double mass_ = 0;  // of c at the last arrival
   int steps_ = 0;
   std::vector<const T*> columns_;
   std::vector<T> zeros_, values_;

@@ -64,7 +64,7 @@ class BoxProblem final : public EndProblem, public ExactSearch {
   }
 
   double outer(const Vector& c) override {
-    const std::optional<double> sparse = end_->outer(c);
+    const std::optional<double> sparse = form_ == nullptr ? end_->outer(c) : std::nullopt;
     return sparse ? *sparse : cone_form().outer(c);
   }
 
