@@ -1,2 +1,3 @@
 add_subdirectory(table)
 add_subdirectory(plot)
+add_subdirectory(cli)

@@ -13,4 +13,19 @@ function(hypercircle_add_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+# hypercircle_add_pytest(name folder), with the packages of requirements.txt.
+find_package(Python REQUIRED COMPONENTS Interpreter)
+function(hypercircle_add_pytest name folder)
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
+                                ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  get_target_property(eigen Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+  set_property(
+    TEST ${name} PROPERTY ENVIRONMENT HYPERCIRCLE_BUILD_DIR=${PROJECT_BINARY_DIR}
+                          EIGEN_INCLUDE_DIR=${eigen} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endfunction()
+
+hypercircle_add_pytest(program cli)
+hypercircle_add_pytest(docs docs)
+set_property(TEST docs PROPERTY LABELS unsanitized)
+add_subdirectory(fuzz)
 hypercircle_add_tests(table_tests SOURCES table/reader_test.cc table/writer_test.cc LIBRARIES hypercircle_table)

@@ -153,7 +153,7 @@ Data read_data(Job& job) {
   data.has_header = table.has_header();
   data.file_width = table.columns().size();
   data.response = table.columns()[roles.response];
-  if (!data.has_header) data.response.name = "y";
+  if (!data.has_header) data.response = {"y"};
   for (const Index input : roles.inputs) data.inputs.push_back(table.columns()[input]);
   Samples& samples = data.samples;
   samples.offset = arguments.number("offset").value_or(0);

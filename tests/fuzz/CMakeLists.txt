@@ -1,0 +1,20 @@
+option(HYPERCIRCLE_FUZZ "Link the fuzzers with libFuzzer, which needs clang" OFF)
+
+# Other builds only compile them, so that they cannot go stale.
+add_custom_target(fuzzers)
+function(add_fuzzer name library)
+  if(HYPERCIRCLE_FUZZ)
+    add_executable(${name} ${name}.cc)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${name}.cc)
+    target_compile_options(${name} PRIVATE -O0)
+  endif()
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${library})
+  add_dependencies(fuzzers ${name})
+endfunction()
+
+add_fuzzer(kernel_fuzzer hypercircle::hypercircle)
+add_fuzzer(options_fuzzer hypercircle_cli)
+add_fuzzer(table_fuzzer hypercircle_table)
