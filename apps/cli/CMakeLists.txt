@@ -27,7 +27,6 @@ target_link_libraries(
          hypercircle_table
   PRIVATE Boost::program_options
           hypercircle_plot
-          hypercircle_tune
           TBB::tbb)
 
 add_executable(hypercircle_program main.cc)

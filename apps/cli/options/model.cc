@@ -16,28 +16,6 @@ std::string describe(const Assumptions& assumptions) {
                      format_number(assumptions.epsilon));
 }
 
-Model tuned_model(Job& job, Data& data, const QuerySource& queries) {
-  const Arguments& arguments = job.arguments;
-  const Known known{.noise = read_noise(arguments),
-                    .kernel = read_kernel(arguments),
-                    .delta = arguments.number("delta", Sign::not_negative),
-                    .epsilon = arguments.number("epsilon", Sign::not_negative),
-                    .offset = arguments.number("offset"),
-                    .never_log = queries.not_positive()};
-  const Tuning tuning = tune(std::move(data.samples), known, read_limits(arguments), job.execution);
-  const Samples& samples = tuning.model.basis().samples();
-  std::string line =
-      fmt::format("tuned: --kernel {} --offset {} {}", shell_word(tuning.kernel.expression()),
-                  format_number(samples.offset), describe(tuning.model.assumptions()));
-  for (const Index input : samples.log) {
-    line += fmt::format(" --log {}", shell_word(printable(data.inputs[input].name)));
-  }
-  job.summary.push_back(line);
-  job.summary.emplace_back(
-      "tuned values are estimates: the intervals are guaranteed only if they are true");
-  return tuning.model;
-}
-
 Model model_from_ridge(Job& job, Data& data) {
   const Arguments& arguments = job.arguments;
   const auto rho = arguments.number("rho", Sign::not_negative);
@@ -121,12 +99,12 @@ OptionGroup model_options() {
   return group;
 }
 
-Model read_model(Job& job, Data& data, const QuerySource& queries) {
+Model read_model(Job& job, Data& data, const QuerySource& /*queries*/) {
   const Arguments& arguments = job.arguments;
   for (const char* rule : {"rho", "alpha"}) {
     for (const char* other : {"delta", "epsilon", "tune"}) arguments.exclude(rule, other);
   }
-  if (arguments.has("tune")) return tuned_model(job, data, queries);
+  if (arguments.has("tune")) throw InputError("--tune is not in this build");
   if (arguments.has("rho") || arguments.has("alpha")) return model_from_ridge(job, data);
   const auto delta = arguments.number("delta", Sign::not_negative);
   const auto epsilon = arguments.number("epsilon", Sign::not_negative);
