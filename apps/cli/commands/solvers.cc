@@ -24,7 +24,7 @@ void run(Job& job) {
   load_plugins(job.arguments);
   Outputs outputs(job);
   std::vector<std::vector<Cell>> rows;
-  for (const SolverInfo& solver : available_solvers()) rows.push_back(describe(solver));
+  for (const SolverInfo& solver : registry().list()) rows.push_back(describe(solver));
   outputs.results().write(format_table(
       outputs.format(), {{"name"}, {"noise"}, {"summary"}, {"options"}, {"origin"}}, rows));
   outputs.commit();
