@@ -14,10 +14,6 @@ Registry& registry() {
   return instance;
 }
 
-SolverInfo find_solver(std::string_view name, Noise noise, Coordinates coordinates) {
-  return registry().choose(name, noise, coordinates);
-}
-
 Intervals bound(const Model& model, const Queries& queries, const Options& options) {
   const SolverInfo solver =
       find_solver(options.solver, model.assumptions().noise, options.settings.coordinates);

@@ -30,7 +30,9 @@ namespace hypercircle {
 std::vector<std::string> load_plugin(const std::filesystem::path& file);
 
 // Every solver, after loading the plugins in HYPERCIRCLE_PLUGIN_PATH and the install's own folder.
-[[nodiscard]] std::vector<SolverInfo> available_solvers();
+// One that cannot be loaded adds its message to `refusals`, or without that is an InputError.
+[[nodiscard]] std::vector<SolverInfo> available_solvers(
+    std::vector<std::string>* refusals = nullptr);
 
 // Registry::choose, which looks among those plugins only for a name that is not yet registered.
 [[nodiscard]] SolverInfo find_solver(std::string_view name, Noise noise = Noise::l2,
