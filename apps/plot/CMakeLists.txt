@@ -1,5 +1,4 @@
-add_library(hypercircle_plot STATIC axis.cc cells.cc chart.cc map.cc marks.cc raster.cc
-                                    result_plot.cc text.cc)
+add_library(hypercircle_plot STATIC axis.cc chart.cc map.cc marks.cc result_plot.cc text.cc
+                                    results/cells.cc results/raster.cc results/scene.cc)
 hypercircle_source_target(hypercircle_plot)
-target_include_directories(hypercircle_plot PUBLIC ${PROJECT_SOURCE_DIR}/core/include)
-target_link_libraries(hypercircle_plot PUBLIC Eigen3::Eigen PRIVATE fmt::fmt)
+target_link_libraries(hypercircle_plot PUBLIC hypercircle::hypercircle PRIVATE hypercircle_table fmt::fmt)

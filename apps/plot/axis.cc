@@ -7,6 +7,8 @@
 #include <chrono>
 #include <cmath>
 
+#include "apps/plot/text.h"
+
 namespace hypercircle::plot {
 namespace {
 
@@ -29,17 +31,6 @@ std::vector<double> multiples(double step, const Range& range) {
   std::vector<double> values;
   for (int i = 0; i <= last - first; ++i) values.push_back((first + i) * step);
   return values;
-}
-
-// "-1e-06" becomes "−1e−6".
-std::string typeset(std::string number) {
-  if (const std::size_t e = number.find('e'); e != std::string::npos) {
-    number = fmt::format("{}e{}", number.substr(0, e), std::stoi(number.substr(e + 1)));
-  }
-  for (std::size_t at = 0; (at = number.find('-')) != std::string::npos;) {
-    number.replace(at, 1, "−");
-  }
-  return number;
 }
 
 std::vector<Tick> linear_ticks(const Range& range, int room) {

@@ -109,7 +109,7 @@ Chart::Drawing Chart::heading(double width) const {
       title_.empty() ? 0 : kLine + 2};
   double x = 0;
   for (const Mark& mark : marks_) {
-    if (mark.style.legend.empty()) continue;
+    if (mark.style.legend.empty() || mark.points.empty()) continue;
     const double room = std::min(text_width(mark.style.legend, 12) + 1, width - 26);
     if (x == 0 || x + 26 + room > width) {
       x = 0;

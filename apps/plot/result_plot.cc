@@ -1,188 +1,112 @@
 #include "apps/plot/result_plot.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "apps/plot/cells.h"
-#include "apps/plot/chart.h"
-#include "apps/plot/raster.h"
-#include "apps/plot/text.h"
+#include "apps/plot/results/scene.h"
+#include "apps/table/text.h"
 #include "hypercircle/errors.h"
 
 namespace hypercircle::plot {
 namespace {
 
-// A band through fewer queries than this would claim too much about the space between them.
-constexpr std::size_t kFewestForBand = 20;
-
-struct Scene {
-  const Labels& labels;
-  const Cells& cells;
-  bool has_intervals;
-  const Matrix& x;
-  Values y;
-
-  [[nodiscard]] Values input(Index column) const {
-    return x.size() == 0 ? Values{} : Values{x.col(column).data(), static_cast<size_t>(x.rows())};
-  }
-};
-
-// Logarithmic where a few wide intervals would flatten all the others.
-Scale width_scale(const std::vector<Cell>& cells) {
-  std::vector<double> widths;
-  for (const Cell& cell : cells) widths.push_back(cell.width);
-  std::ranges::sort(widths);
-  return !widths.empty() && widths.front() > 1e-5 * widths.back() &&
-                 widths[widths.size() / 2] < 0.1 * widths.back()
-             ? Scale::log
-             : Scale::linear;
+std::unique_ptr<Cells> make_cells(std::size_t axes) {
+  return axes < 2 ? std::make_unique<Cells>(1600, 2) : std::make_unique<Cells>(300, 300);
 }
 
-// Queries within the samples are a close-up. Queries beyond them are shown with the samples.
-Range window(const Scene& scene) {
-  const Range& queries = scene.cells.range(0);
-  Range all = queries;
-  for (const double x : scene.input(0)) all.add(scene.labels.inputs[0].position(x));
-  const bool close_up = all.low < queries.low && queries.low < queries.high &&
-                        queries.high < all.high &&
-                        all.share(queries.high) - all.share(queries.low) < 0.5;
-  return (close_up ? queries : all).padded(0.015);
-}
-
-struct Curves {
-  std::vector<double> x, lower, upper, midpoint, width;
-};
-
-// A cell keeps its outermost ends from its first query to its last.
-Curves trace(const std::vector<Cell>& cells, const Axis& axis) {
-  Curves curves;
-  for (const Cell& cell : cells) {
-    for (const double position : {cell.place[0].low, cell.place[0].high}) {
-      curves.x.push_back(axis.value(position));
-      curves.lower.push_back(cell.lower);
-      curves.upper.push_back(cell.upper);
-      curves.midpoint.push_back(cell.midpoint);
-      curves.width.push_back(cell.width);
-      if (cell.place[0].low == cell.place[0].high) break;
-    }
-  }
-  return curves;
-}
-
-Figure band_figure(const Scene& scene) {
-  const Axis& input = scene.labels.inputs[0];
-  const std::vector<Cell> cells = scene.cells.filled();
-  const Curves curves = trace(cells, input);
-  const bool joined = cells.size() >= kFewestForBand;
-  const bool show_widths = scene.has_intervals && joined;
-  const std::string blue = series_colour(0);
-  const Range shown = window(scene);
-
-  Chart chart({show_widths ? "" : input.label, input.scale}, {scene.labels.response}, "", 340);
-  chart.show_x(shown);
-  const auto draw_samples = [&] {
-    if (scene.y.empty()) {
-      chart.rug(scene.input(0), {std::string(kInk), "where the samples are"});
-    } else {
-      chart.dots(scene.input(0), scene.y, {std::string(kInk), "samples", 1.9});
-    }
-  };
-  // A crowd of samples would hide the results.
-  const bool crowded = scene.x.rows() > 600;
-  if (crowded) draw_samples();
-  if (scene.has_intervals) {
-    (chart.*(joined ? &Chart::band : &Chart::bars))(curves.x, curves.lower, curves.upper,
-                                                    {blue, "guaranteed interval", 1.4});
-  }
-  (chart.*(joined ? &Chart::line : &Chart::dots))(
-      curves.x, curves.midpoint,
-      {blue, scene.has_intervals ? "midpoint" : "fit", joined ? 1.5 : 3});
-  if (!crowded) draw_samples();
-
-  Figure figure{.charts = {chart}};
-  if (show_widths) {
-    const Scale scale = width_scale(cells);
-    Chart& widths = figure.charts.emplace_back(input, Axis{"width", scale}, "", 76);
-    widths.show_x(shown);
-    if (scale == Scale::linear) {
-      Range range{0, 0};
-      for (const double width : curves.width) range.add(width);
-      widths.show_y({0, range.padded(0.1).high});
-    }
-    widths.line(curves.x, curves.width, {blue, "", 1.4});
-  }
-  return figure;
-}
-
-Figure map_figure(const Scene& scene) {
-  const Raster raster(scene.cells);
-  Figure figure;
-  const auto add = [&](Map map, std::string_view quantity) {
-    Chart& chart = figure.charts.emplace_back(
-        scene.labels.inputs[0], scene.labels.inputs[1],
-        fmt::format("{}: {}", scene.labels.response, quantity), scene.has_intervals ? 360 : 480);
-    chart.show_x(map.x);
-    chart.show_y(map.y);
-    chart.map(std::move(map));
-    chart.dots(scene.input(0), scene.input(1), {std::string(kInk), "samples", 1.7});
-  };
-  add(raster.map(&Cell::midpoint), scene.has_intervals ? "midpoint" : "fit");
-  if (scene.has_intervals) {
-    Map widths = raster.map(&Cell::width);
-    widths.axis.scale = width_scale(scene.cells.filled());
-    widths.palette = Palette::warm;
-    add(std::move(widths), "width of the guaranteed interval");
-  }
-  figure.columns = figure.charts.size();
-  figure.width = scene.has_intervals ? 1040 : 680;
-  return figure;
-}
-
-Cell locate(const std::vector<Axis>& inputs, const Eigen::Ref<const Matrix>& points, Index row) {
-  Cell cell{.place = {}, .count = 1};
-  cell.place[0].add(inputs[0].position(points(row, 0)));
-  cell.place[1].add(inputs.size() == 2 ? inputs[1].position(points(row, 1)) : 0);
-  return cell;
+Range at(double position) {
+  Range place;
+  place.add(position);
+  return place;
 }
 
 }  // namespace
 
-ResultPlot::ResultPlot(Labels labels) : labels_(std::move(labels)) {
-  const std::size_t inputs = labels_.inputs.size();
-  if (inputs != 1 && inputs != 2) {
-    throw InputError(fmt::format("a plot needs one or two inputs, but there are {}", inputs));
-  }
-  cells_ = inputs == 1 ? std::make_unique<Cells>(1600, 2) : std::make_unique<Cells>(300, 300);
+ResultPlot::ResultPlot(Labels labels) : labels_(std::move(labels)), cells_(make_cells(1)) {
+  if (labels_.inputs.empty()) throw InputError("a plot needs an input");
 }
 
 ResultPlot::~ResultPlot() = default;
 
+// The results so far all lie where the first does, along this input.
+void ResultPlot::vary(Index input) {
+  const auto label = [&](Index index) { return excerpt(labels_.inputs[index].label); };
+  if (varying_.size() == 2) {
+    throw InputError(
+        fmt::format("a plot can show one or two inputs, but {}, {} and {} all vary; keep the "
+                    "others fixed to see a slice",
+                    label(varying_[0]), label(varying_[1]), label(input)));
+  }
+  const bool goes_first = varying_.empty() || input < varying_[0];
+  varying_.insert(goes_first ? varying_.begin() : varying_.end(), input);
+  const std::vector<Cell> earlier = cells_->filled();
+  cells_ = make_cells(varying_.size());
+  for (Cell cell : earlier) {
+    if (goes_first && varying_.size() == 2) cell.place[1] = cell.place[0];
+    cell.place.at(goes_first ? 0 : 1) = at(labels_.inputs[input].position(first_[input]));
+    cells_->add(cell);
+  }
+}
+
+void ResultPlot::gather(const Eigen::Ref<const Matrix>& points, Index row, Cell result) {
+  if (first_.size() == 0) first_ = points.row(row);
+  for (Index input = 0; input < first_.size(); ++input) {
+    if (points(row, input) != first_[input] && std::ranges::count(varying_, input) == 0)
+      vary(input);
+  }
+  const auto place = [&](Index input) {
+    return at(labels_.inputs[input].position(points(row, input)));
+  };
+  result.place = {place(varying_.empty() ? 0 : varying_[0]),
+                  varying_.size() < 2 ? at(0) : place(varying_[1])};
+  cells_->add(result);
+}
+
 void ResultPlot::add(const Eigen::Ref<const Matrix>& points, std::span<const Interval> intervals) {
   has_intervals_ = true;
   for (Index row = 0; row < points.rows(); ++row) {
-    Cell cell = locate(labels_.inputs, points, row);
-    cell.lower = intervals[row].lower;
-    cell.upper = intervals[row].upper;
-    cell.midpoint = intervals[row].midpoint;
-    cell.width = cell.upper - cell.lower;
-    cells_->add(cell);
+    const Interval& result = intervals[row];
+    gather(points, row,
+           {{}, result.lower, result.upper, result.midpoint, result.upper - result.lower});
   }
 }
 
 void ResultPlot::add(const Eigen::Ref<const Matrix>& points, const Vector& fit) {
-  for (Index row = 0; row < points.rows(); ++row) {
-    Cell cell = locate(labels_.inputs, points, row);
-    cell.midpoint = fit[row];
-    cells_->add(cell);
-  }
+  for (Index row = 0; row < points.rows(); ++row) gather(points, row, {.midpoint = fit[row]});
 }
 
 std::string ResultPlot::svg(const Matrix& x, const Vector& y) const {
-  const Scene scene{labels_, *cells_, has_intervals_, x, {y.data(), static_cast<size_t>(y.size())}};
-  Figure figure = labels_.inputs.size() == 1 ? band_figure(scene) : map_figure(scene);
+  const std::vector<Index> shown = varying_.empty() ? std::vector<Index>{0} : varying_;
+  std::string slice;
+  Eigen::ArrayX<bool> on_slice = Eigen::ArrayX<bool>::Constant(x.rows(), true);
+  for (Index input = 0; input < first_.size(); ++input) {
+    if (std::ranges::count(shown, input) > 0) continue;
+    const Axis& axis = labels_.inputs[input];
+    slice += fmt::format("{} {} = {}", slice.empty() ? "at" : ",", axis.label,
+                         (axis.scale == Scale::date ? format_date : format_number)(first_[input]));
+    if (x.rows() > 0) on_slice = on_slice && x.col(input).array() == first_[input];
+  }
+  const auto kept = [&](const Eigen::Ref<const Vector>& column) {
+    std::vector<double> result;
+    for (Index row = 0; row < column.size(); ++row) {
+      if (on_slice[row]) result.push_back(column[row]);
+    }
+    return result;
+  };
+
+  const std::vector<double> sample_y = kept(y);
+  std::array<std::vector<double>, 2> sample_x;
+  Scene scene{{}, labels_.response, *cells_, has_intervals_, {}, sample_y};
+  for (std::size_t axis = 0; axis < shown.size(); ++axis) {
+    if (x.rows() > 0) sample_x.at(axis) = kept(x.col(shown[axis]));
+    scene.axes.push_back(labels_.inputs[shown[axis]]);
+    scene.x.emplace_back(sample_x.at(axis));
+  }
+  Figure figure = scene.figure();
   figure.title = labels_.title;
-  figure.subtitle = labels_.subtitle;
+  figure.subtitle =
+      slice + (slice.empty() || labels_.subtitle.empty() ? "" : "; ") + labels_.subtitle;
   return figure.svg();
 }
 

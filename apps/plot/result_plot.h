@@ -18,26 +18,32 @@ struct Labels {
   std::string subtitle{};
 };
 
+struct Cell;
 class Cells;
 
 // Results may arrive in any order and number: neither memory nor the picture grows with them. Where
 // several fall together, the band and the width that are drawn hold them all.
 class ResultPlot {
  public:
-  // Throws InputError unless there are one or two inputs.
   explicit ResultPlot(Labels labels);
   ~ResultPlot();
 
   // One row of `points` for each result, in the user's units. Call one of the two throughout.
+  // Inputs that stay fixed make the picture a slice. More than two that vary are an InputError.
   void add(const Eigen::Ref<const Matrix>& points, std::span<const Interval> intervals);
   void add(const Eigen::Ref<const Matrix>& points, const Vector& fit);
 
-  // An SVG file that also shows these samples. With an empty y, as for a derivative, only the
-  // samples' places are marked.
+  // An SVG file that also shows these samples, or those on the slice. With an empty y, as for a
+  // derivative, only the samples' places are marked.
   [[nodiscard]] std::string svg(const Matrix& x, const Vector& y) const;
 
  private:
+  void gather(const Eigen::Ref<const Matrix>& points, Index row, Cell result);
+  void vary(Index input);
+
   Labels labels_;
+  Vector first_;                // the first query
+  std::vector<Index> varying_;  // the inputs that have differed from it, in order
   std::unique_ptr<Cells> cells_;
   bool has_intervals_ = false;
 };

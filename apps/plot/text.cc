@@ -37,6 +37,16 @@ std::string escape(std::string_view bytes) {
   }
 }
 
+std::string typeset(std::string number) {
+  if (const std::size_t e = number.find('e'); e != std::string::npos) {
+    number = fmt::format("{}e{}", number.substr(0, e), std::stoi(number.substr(e + 1)));
+  }
+  for (std::size_t at = 0; (at = number.find('-')) != std::string::npos;) {
+    number.replace(at, 1, "−");
+  }
+  return number;
+}
+
 double text_width(std::string_view text, double size) {
   return kLetterWidth * size * static_cast<double>(std::ranges::count_if(text, starts_letter));
 }

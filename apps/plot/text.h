@@ -10,6 +10,9 @@ namespace hypercircle::plot {
 // spelt out, as in \xb5.
 [[nodiscard]] std::string escape(std::string_view bytes);
 
+// "-1e-06" becomes "−1e−6".
+[[nodiscard]] std::string typeset(std::string number);
+
 // An estimate in pixels, since the viewer chooses the font.
 [[nodiscard]] double text_width(std::string_view text, double size);
 

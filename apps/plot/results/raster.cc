@@ -1,4 +1,4 @@
-#include "apps/plot/raster.h"
+#include "apps/plot/results/raster.h"
 
 #include <algorithm>
 #include <cmath>

@@ -11,12 +11,12 @@ namespace hypercircle::plot {
 
 // One result, or the envelope of several.
 struct Cell {
-  std::array<Range, 2> place;  // positions along each input's axis
+  std::array<Range, 2> place{};  // positions along each input's axis
   double lower = 0;
   double upper = 0;
   double midpoint = 0;  // the mean
   double width = 0;     // the largest
-  std::int64_t count = 0;
+  std::int64_t count = 1;
 
   void merge(const Cell& other);
 };
@@ -40,7 +40,7 @@ class Cells {
     double length = 0;  // of one cell
 
     // True if the cells had to grow.
-    bool cover(double position);
+    bool cover(const Range& place);
     [[nodiscard]] std::size_t index(double position) const;
   };
 

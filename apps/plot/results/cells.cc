@@ -1,4 +1,4 @@
-#include "apps/plot/cells.h"
+#include "apps/plot/results/cells.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,9 +19,10 @@ void Cell::merge(const Cell& other) {
                        static_cast<double>(other.count) / static_cast<double>(count));
 }
 
-bool Cells::Side::cover(double position) {
-  if (position >= range.low && position <= range.high) return false;
-  range.add(position);
+bool Cells::Side::cover(const Range& place) {
+  if (place.low >= range.low && place.high <= range.high) return false;
+  range.add(place.low);
+  range.add(place.high);
   // The second term keeps a cell's number within the integers that a double holds.
   const double least = std::max({range.high / (cells - 1) - range.low / (cells - 1),
                                  0x1p-52 * std::max(-range.low, range.high), 0x1p-1000});
@@ -40,8 +41,8 @@ Cells::Cells(int columns, int rows)
 
 void Cells::add(const Cell& result) {
   if (result.place[0].empty() || result.place[1].empty()) return;
-  const bool wider = sides_[0].cover(result.place[0].low);
-  const bool taller = sides_[1].cover(result.place[1].low);
+  const bool wider = sides_[0].cover(result.place[0]);
+  const bool taller = sides_[1].cover(result.place[1]);
   if (wider || taller) {
     std::ranges::fill(slots_, 0);
     for (const Cell& cell : std::exchange(filled_, {})) insert(cell);

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "apps/plot/cells.h"
 #include "apps/plot/marks.h"
+#include "apps/plot/results/cells.h"
 
 namespace hypercircle::plot {
 
