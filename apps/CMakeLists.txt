@@ -1,3 +1,5 @@
 add_subdirectory(table)
 add_subdirectory(plot)
+add_subdirectory(compare)
+add_subdirectory(experiments)
 add_subdirectory(cli)

@@ -14,6 +14,7 @@ add_library(
   options/grid.cc
   options/model.cc
   options/output.cc
+  options/plugins.cc
   options/queries.cc
   options/solver.cc
   program.cc
@@ -26,6 +27,8 @@ target_link_libraries(
   PUBLIC hypercircle::hypercircle
          hypercircle_table
   PRIVATE Boost::program_options
+          hypercircle_compare
+          hypercircle_experiments
           hypercircle_plot
           TBB::tbb)
 
@@ -33,3 +36,4 @@ add_executable(hypercircle_program main.cc)
 hypercircle_source_target(hypercircle_program)
 set_target_properties(hypercircle_program PROPERTIES OUTPUT_NAME hypercircle)
 target_link_libraries(hypercircle_program PRIVATE hypercircle_cli)
+add_dependencies(hypercircle_program ceres_plugin nlopt_plugin)

@@ -23,11 +23,8 @@ void check_plot(const Arguments& arguments, const Data& data) {
   }
 }
 
-Picture::Picture(Output* output, const Arguments& arguments, const Data& data,
-                 const Samples& samples, std::string title, std::string subtitle)
-    : output_(output), samples_(samples), of_derivative_(arguments.has("derivative")) {
-  if (output == nullptr) return;
-  plot::Labels labels{{}, data.response.name, std::move(title), std::move(subtitle)};
+plot::Labels plot_labels(const Arguments& arguments, const Data& data, const Samples& samples) {
+  plot::Labels labels{{}, data.response.name};
   for (const Column& input : data.inputs) {
     const bool dates = input.kind == Column::Kind::date;
     labels.inputs.push_back({input.name, dates ? plot::Scale::date : plot::Scale::linear});
@@ -40,6 +37,16 @@ Picture::Picture(Output* output, const Arguments& arguments, const Data& data,
     labels.response = fmt::format("d {} / d {}", data.response.name,
                                   data.inputs[data.input(arguments, "derivative", *name)].name);
   }
+  return labels;
+}
+
+Picture::Picture(Output* output, const Arguments& arguments, const Data& data,
+                 const Samples& samples, std::string title, std::string subtitle)
+    : output_(output), samples_(samples), of_derivative_(arguments.has("derivative")) {
+  if (output == nullptr) return;
+  plot::Labels labels = plot_labels(arguments, data, samples);
+  labels.title = std::move(title);
+  labels.subtitle = std::move(subtitle);
   plot_.emplace(std::move(labels));
 }
 

@@ -15,6 +15,10 @@ namespace hypercircle {
 // Refuses a --plot that cannot be drawn, before any work is done.
 void check_plot(const Arguments& arguments, const Data& data);
 
+// The axes' labels and scales, with no title.
+[[nodiscard]] plot::Labels plot_labels(const Arguments& arguments, const Data& data,
+                                       const Samples& samples);
+
 // Does nothing if there is no output.
 class Picture {
  public:

@@ -1,0 +1,69 @@
+// Runs a solver that may throw, crash or hang, and says what became of it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <type_traits>
+
+namespace hypercircle::comparison {
+
+[[nodiscard]] std::shared_ptr<void> map_shared(std::size_t bytes);
+
+// An array through which a trial's process hands back its results.
+template <class T>
+class SharedArray {
+  static_assert(std::is_trivially_destructible_v<T>);
+
+ public:
+  explicit SharedArray(std::size_t size)
+      : memory_(map_shared(size * sizeof(T))), items_(static_cast<T*>(memory_.get()), size) {
+    std::uninitialized_value_construct(items_.begin(), items_.end());
+  }
+  [[nodiscard]] std::span<T> items() const { return items_; }
+
+ private:
+  std::shared_ptr<void> memory_;
+  std::span<T> items_;
+};
+
+// How the failure of a trial that hung begins.
+inline constexpr std::string_view kTimedOut = "timed out";
+
+class Trial {
+ public:
+  // With a timeout, the work runs in a process of its own, which is ended after that many seconds
+  // without a beat(). Without one it runs here, and only exceptions are contained.
+  Trial(std::optional<double> timeout, std::stop_token stop);
+
+  // Returns the first failure, or an empty string. `waiting` is called here now and then.
+  [[nodiscard]] std::string run(const std::function<void()>& work,
+                                const std::function<void()>& waiting = {});
+
+  // For the work to call.
+  void beat() const { ++state().beats; }
+  // A part of the work, whose exception is recorded and ends only that part.
+  void attempt(const std::function<void()>& part) const;
+
+ private:
+  struct State {
+    std::atomic<unsigned> beats;
+    bool finished;
+    std::array<char, 400> failure;
+  };
+
+  [[nodiscard]] State& state() const { return state_.items().front(); }
+  [[nodiscard]] std::string failure() const;
+  [[nodiscard]] std::string supervise(int child, const std::function<void()>& waiting) const;
+
+  std::optional<double> timeout_;
+  std::stop_token stop_;
+  SharedArray<State> state_{1};
+};
+
+}  // namespace hypercircle::comparison
