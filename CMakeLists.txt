@@ -15,6 +15,7 @@ add_subdirectory(core)
 add_subdirectory(solvers)
 add_subdirectory(plugins)
 add_subdirectory(apps)
+include(cmake/Install.cmake)
 
 if(HYPERCIRCLE_TESTS)
   enable_testing()
