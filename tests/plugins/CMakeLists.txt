@@ -1,0 +1,33 @@
+set(folder ${PROJECT_BINARY_DIR}/tests/plugins/built)
+
+# What a test links to in order to load these plugins.
+add_library(hypercircle_test_plugins INTERFACE)
+target_compile_definitions(hypercircle_test_plugins INTERFACE HYPERCIRCLE_TEST_PLUGINS="${folder}")
+target_link_libraries(hypercircle_test_plugins INTERFACE GTest::gmock hypercircle_compare)
+add_dependencies(hypercircle_test_plugins ceres_plugin nlopt_plugin)
+
+# test_plugin(name source definitions...)
+function(test_plugin name source)
+  hypercircle_add_plugin(${name} ${source})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
+  target_compile_definitions(${name} PRIVATE ${ARGN})
+  add_dependencies(hypercircle_test_plugins ${name})
+endfunction()
+
+test_plugin(behaviour faulty/behaviour.c)
+test_plugin(throwing faulty/throwing.cc)
+test_plugin(no_symbol faulty/descriptor.c SYMBOL=misspelt)
+test_plugin(wrong_version faulty/descriptor.c VERSION=99)
+test_plugin(wrong_size faulty/descriptor.c SIZE=8)
+test_plugin(no_minimize faulty/descriptor.c MINIMIZE=NULL)
+foreach(name newton ceres first)
+  test_plugin(takes_${name} faulty/descriptor.c NAME="${name}")
+endforeach()
+test_plugin(conjugate ${PROJECT_SOURCE_DIR}/plugins/examples/cpp/conjugate.cc)
+test_plugin(fast_math ${PROJECT_SOURCE_DIR}/plugins/examples/c/descent.c)
+target_compile_options(fast_math PRIVATE -ffast-math)
+target_link_options(fast_math PRIVATE -ffast-math)
+
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_SOURCE_DIR}
+                              ${PROJECT_BINARY_DIR})
+set_tests_properties(install PROPERTIES LABELS unsanitized)

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(user LANGUAGES CXX)
+
+find_package(hypercircle 0.1 REQUIRED)
+add_executable(user main.cc)
+target_link_libraries(user PRIVATE hypercircle::hypercircle)
