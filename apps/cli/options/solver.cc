@@ -27,7 +27,7 @@ OptionGroup solver_options() {
 }
 
 void load_plugins(const Arguments& arguments) {
-  if (arguments.has("plugin")) arguments.reject("plugin", "plugins are not in this build");
+  for (const std::string& file : arguments.all("plugin")) load_plugin(file);
 }
 
 Settings read_settings(const Job& job, double default_tolerance) {
