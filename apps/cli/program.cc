@@ -47,6 +47,11 @@ void handle_signals() {
 
 void tell(const std::string& line) { std::fputs((line + '\n').c_str(), stderr); }
 
+void tell_summary(const Job& job) {
+  if (job.quiet) return;
+  for (const std::string& line : job.summary) tell(line);
+}
+
 std::string overview(const std::vector<Command>& all) {
   std::string text =
       "Guaranteed error bars from noisy samples.\n\n"
@@ -106,9 +111,12 @@ void run_command(Command command, const std::vector<std::string>& words) {
     const Origin& origin = error.table == RowError::Table::samples ? job.samples : job.queries;
     if (origin.file().empty()) throw;
     throw InputError(origin.locate(error.row) + ": " + error.cause);
+  } catch (const Infeasible&) {
+    // It shows which columns and derived values led there.
+    tell_summary(job);
+    throw;
   }
-  if (job.quiet) return;
-  for (const std::string& line : job.summary) tell(line);
+  tell_summary(job);
 }
 
 void dispatch(const std::vector<std::string>& words) {
@@ -134,12 +142,12 @@ std::string explain(const Infeasible& error) {
   const std::string epsilon = format_number(error.smallest_epsilon);
   if (!std::isfinite(error.smallest_delta)) {
     return fmt::format(
-        "no function fits the samples to within this epsilon, whatever its norm. With delta as it "
+        "no function fits the samples to within this epsilon, whatever its norm.\nWith delta as it "
         "is, the least that works is\n  --epsilon {}",
         epsilon);
   }
   return fmt::format(
-      "no function fits the samples under these assumptions. With the other kept as it is, the "
+      "no function fits the samples under these assumptions.\nWith the other kept as it is, the "
       "least that works is either\n  --delta {}\nor\n  --epsilon {}",
       format_number(error.smallest_delta), epsilon);
 }

@@ -14,8 +14,8 @@ namespace hypercircle {
 namespace {
 
 // Less than this is parsed before another thread could start.
-constexpr Index cells_in_task = 4096;
-constexpr Index cells_in_batch = 1 << 18;
+constexpr Index kCellsInTask = 4096;
+constexpr Index kCellsInBatch = 1 << 18;
 
 // The label of a spreadsheet's row of sums, which would otherwise pass for a sample.
 bool is_total(std::string_view cell) {
@@ -35,7 +35,7 @@ class RowParser {
   [[nodiscard]] Matrix parse(std::span<const Record> records) const {
     const Index count = std::ssize(records);
     Matrix values(count, std::ssize(wanted_));
-    const Index step = 1 + cells_in_task / std::ssize(is_wanted_);
+    const Index step = 1 + kCellsInTask / std::ssize(is_wanted_);
     if (count > step) {
       try {
         tbb::parallel_for(Index{0}, count, step, [&](Index first) {
@@ -100,12 +100,14 @@ class RowParser {
                                     std::size_t column) const {
     const std::string_view cell = cells[column];
     const std::string shown = excerpt(cell);
-    if (cell.empty()) return "the value is missing";
-    if (is_total(cell)) return shown + " marks a row of sums. Remove it, or start it with #";
-    if (is_missing(cell)) return shown + " is not a number. Fill in the value, or remove the row";
-    if (std::all_of(cells.begin(), cells.end(), is_word) && !parse_number(cell)) {
+    const bool any_text = !std::all_of(cells.begin(), cells.end(), is_missing);
+    if (any_text && std::all_of(cells.begin(), cells.end(), is_word) && !parse_number(cell)) {
       return shown + " is not a number. If this line is a note or holds units, start it with #";
     }
+    if (cell.empty()) return "the value is missing. Fill it in, or leave out the row or the column";
+    if (is_total(cell)) return shown + " marks a row of sums. Remove it, or start it with #";
+    if (is_missing(cell))
+      return shown + " is not a number. Fill it in, or leave out the row or the column";
     if (layout_.columns[column].kind == Column::Kind::date) {
       return shown + " is not an ISO date, such as 2024-01-31 or 2024-01-31T12:00:00";
     }
@@ -179,7 +181,7 @@ Rows TableReader::read(const std::vector<Index>& wanted, Index most) {
   std::vector<Matrix> pieces;
   Index count = 0;
   while (count < most) {
-    const Index batch = std::min(most - count, 1 + cells_in_batch / std::ssize(columns()));
+    const Index batch = std::min(most - count, 1 + kCellsInBatch / std::ssize(columns()));
     const auto& records = records_.take(layout_.separator, static_cast<std::size_t>(batch));
     if (records.empty()) break;
     pieces.push_back(parser.parse(records));

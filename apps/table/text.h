@@ -16,8 +16,8 @@ namespace hypercircle {
                                                       std::int64_t most);
 
 // Writes the fewest digits that read back exactly, and returns their end. It may touch all of
-// `number_room` bytes.
-inline constexpr std::size_t number_room = 48;
+// `kNumberRoom` bytes.
+inline constexpr std::size_t kNumberRoom = 48;
 char* write_number(char* out, double value);
 [[nodiscard]] std::string format_number(double value);
 

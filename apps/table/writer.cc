@@ -14,8 +14,8 @@ namespace hypercircle {
 namespace {
 
 // Small enough that a slice's text is still in the cache when it is written.
-constexpr std::ptrdiff_t cells_in_slice = 8192;
-constexpr std::ptrdiff_t most_measured_rows = 1000;
+constexpr std::ptrdiff_t kCellsInSlice = 8192;
+constexpr std::ptrdiff_t kMostMeasuredRows = 1000;
 
 std::string display(const Field& field, const Cell& cell) {
   if (const auto* number = std::get_if<double>(&cell)) {
@@ -60,7 +60,7 @@ class TableWriter::Text {
     ++size_;
   }
   void add(double number) {
-    char* start = room(number_room);
+    char* start = room(kNumberRoom);
     size_ += static_cast<std::size_t>(write_number(start, number) - start);
   }
 
@@ -124,7 +124,7 @@ void TableWriter::begin(std::ptrdiff_t rows, const RowSource& source) {
 void TableWriter::measure(std::ptrdiff_t rows, const RowSource& source) {
   alignments_.resize(fields_.size());
   std::vector<Cell> cells(fields_.size());
-  for (std::ptrdiff_t row = 0; row < rows; row += 1 + rows / most_measured_rows) {
+  for (std::ptrdiff_t row = 0; row < rows; row += 1 + rows / kMostMeasuredRows) {
     source(row, cells);
     for (std::size_t i = 0; i < cells.size(); ++i) {
       Alignment& alignment = alignments_[i];
@@ -178,7 +178,7 @@ void TableWriter::write(std::ptrdiff_t rows, const RowSource& source) {
   begin(rows, source);
   if (rows == 0) return;
   const bool was_empty = std::exchange(empty_, false);
-  const std::ptrdiff_t step = 1 + cells_in_slice / (1 + std::ssize(fields_));
+  const std::ptrdiff_t step = 1 + kCellsInSlice / (1 + std::ssize(fields_));
   const auto format_slice = [&](std::ptrdiff_t slice, Text& text) {
     text.clear();
     std::vector<Cell> cells(fields_.size());

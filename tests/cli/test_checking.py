@@ -80,3 +80,15 @@ def test_witnesses_fit_the_assumptions_and_attain_the_ends(hc, noise, order, que
         asked = values[len(x) :] + (0 if "derivative" in question else 1)
         attained = weights @ asked if "weights" in question else asked.item()
         assert attained == pytest.approx(float(intervals[query - 1][end]), abs=1e-5)
+
+
+def test_a_linf_witness_proves_that_the_interval_holds(hc):
+    y = np.array([1, 2, 1.5, 0.5])
+    hc.save("d.csv", x=[0, 1, 2.5, 4], y=y)
+    options = "--kernel 'gaussian(1)' --delta 3 --epsilon 0.1 --noise linf --grid 0.3:5:4"
+    intervals = hc(f"bound d.csv {options} --witness w.csv").rows
+    for (query, end), terms in pd.read_csv(hc.folder / "w.csv").groupby(["query", "end"]):
+        w = terms.coefficient.to_numpy() / terms.coefficient.iloc[-1]
+        reach = 3 * np.sqrt(w @ gaussian_gram(terms) @ w) + 0.1 * np.abs(w[:-1]).sum()
+        proven = -w[:-1] @ y + (reach if end == "upper" else -reach)
+        assert proven == pytest.approx(float(intervals[query - 1][end]), abs=1e-5)

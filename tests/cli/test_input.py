@@ -56,7 +56,7 @@ def test_dates_count_in_days_and_are_written_as_dates(hc):
 
 
 def test_column_names_stay_text_in_every_output(hc):
-    name = "=1+<b>&\"é\x1b"
+    name = '=1+<b>&"é\x1b'
     hc.write("d.csv", '"=1+<b>&""é\x1b",y\n0,1\n1,2\n')
     job = f"bound d.csv {FIT} --grid 3"
     assert next(iter(hc(f"{job} --plot p.svg").rows[0])) == "'" + name
@@ -115,7 +115,8 @@ def test_bad_samples_are_refused(hc, data, options, message):
         ("", "--grid 2 --at f.csv", "--at and --grid cannot be used together"),
         ("", "--grid 2 --derivative y", "--derivative 'y': is not an input"),
         ("", "--grid 2 --solver nwton", "newton"),
-        ("", "--grid 2 --solver spectral --noise linf", "--solver 'spectral'"),
+        ("", "--grid 2 --solver spectral --noise linf", "'spectral' does not take linf"),
+        ("", "--grid 2 --plugin absent.so", "absent.so"),
         ("", "--grid 2 --option nothing=1", "--option 'nothing=1'"),
         ("", "--grid 2 --noise l1", "--noise 'l1': must be one of l2, linf"),
         ("", "--grid 2 --tolerance 0", "--tolerance '0': must be positive"),

@@ -161,7 +161,7 @@ def test_formats_agree_and_a_table_rounds_outward(hc, wave):
     assert as_text == exact.rows
     table = np.genfromtxt(hc(f"{job} --format table").stdout.splitlines(), names=True)
     excess = (np.column_stack([table["lower"], table["upper"]]) - ends(exact)) * [-1, 1]
-    assert excess.min() >= 0 and excess.max() <= 1e-5
+    assert 0 <= excess.min() <= excess.max() <= 1e-5
     assert (table["gap"] >= exact.column("gap") + excess.max(axis=1) - 1e-15).all()
 
 

@@ -97,6 +97,10 @@ TEST(TableReader, ReadsTheDecimalMarkFromTheFile) {
   EXPECT_EQ(read("x;y\n" + repeat("1;0\n", 1000) + "2;0,5\n").values.back(), 0.5);
 }
 
+TEST(TableReader, AColumnOfRareNotesIsText) {
+  EXPECT_EQ(read("x,y,note\n" + repeat("1,2,\n", 1000) + "3,4,odd\n").values.back(), 4);
+}
+
 TEST(TableReader, ReadsPandasNumberedColumns) {
   const Table table = read(",0,1\n0,1.5,2.5\n1,3.5,4.5\n");
   EXPECT_EQ(table.names, (std::vector<std::string>{"0", "1"}));
@@ -148,8 +152,8 @@ TEST(TableReader, RefusalsNameThePlaceAndTheCause) {
       {"\xFF\xFEx\0,\0y\0"s, "t.csv is UTF-16"},
       {"PK\3\4\24\0\0\0"s, "t.csv is not plain text"},
       {repeat("1", 5'000'000), "line 1: the line is longer than the limit"},
-      {"x\n1\n" + repeat("1", longest_line + 1) + "\n2\n", "line 3: the line is longer"},
-      {repeat("1,", most_columns) + "1\n", "more than the limit of 10000 columns"},
+      {"x\n1\n" + repeat("1", kLongestLine + 1) + "\n2\n", "line 3: the line is longer"},
+      {repeat("1,", kMostColumns) + "1\n", "more than the limit of 10000 columns"},
   };
   for (const auto& [text, expected] : cases) {
     const std::string message = refusal(text);

@@ -49,12 +49,15 @@ void summarise(Job& job, const Model& model, const SolverInfo& solver, const Tal
   }
 }
 
-std::string caption(const Arguments& arguments, const Assumptions& assumptions) {
-  return fmt::format("{}δ = {:.4g}, ε = {:.4g} ({}){}",
-                     arguments.has("kernel") ? arguments.all("kernel")[0] + ", " : "",
-                     assumptions.delta, assumptions.epsilon,
-                     assumptions.noise == Noise::l2 ? "l2" : "linf",
-                     arguments.has("tune") ? ", tuned from the samples" : "");
+std::string caption(const Arguments& arguments, const Model& model) {
+  const auto [delta, epsilon, noise] = model.assumptions();
+  std::string text = arguments.has("kernel") ? arguments.all("kernel")[0] + ", " : "";
+  if (const double offset = model.basis().samples().offset; offset != 0) {
+    text += fmt::format("offset {:.6g}, ", offset);
+  }
+  text += fmt::format("δ = {:.6g}, ε = {:.6g} ({})", delta, epsilon,
+                      noise == Noise::l2 ? "l2" : "linf");
+  return arguments.has("tune") ? text + "; tuned values are estimates" : text;
 }
 
 void run(Job& job) {
@@ -69,7 +72,7 @@ void run(Job& job) {
 
   Listing listing(outputs.results(), outputs.format(), source.fields());
   Picture picture(outputs.file("plot"), arguments, data, model.basis().samples(),
-                  "Intervals for " + data.response.name, caption(arguments, model.assumptions()));
+                  "Intervals for " + data.response.name, caption(arguments, model));
   std::optional<WitnessFile> witness_file;
   if (Output* file = outputs.file("witness")) {
     witness_file.emplace(*file, format_of(arguments.all("witness")[0]), data.inputs);

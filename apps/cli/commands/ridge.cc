@@ -22,7 +22,10 @@ void run(Job& job) {
   check_plot(arguments, data);
   Outputs outputs(job, {"plot"});
   const Basis basis = read_basis(arguments, data);
-  const Ridge ridge(basis, *rho, job.execution);
+  const Ridge ridge = [&] {
+    const Stopwatch stopwatch(job.quiet, fmt::format("fitting {} samples", basis.distinct()));
+    return Ridge(basis, *rho, job.execution);
+  }();
 
   Listing listing(outputs.results(), outputs.format(), source.fields());
   Picture picture(outputs.file("plot"), arguments, data, basis.samples(),

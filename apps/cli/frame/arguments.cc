@@ -18,10 +18,10 @@ namespace {
 namespace po = boost::program_options;
 
 po::options_description to_boost(const std::vector<OptionGroup>& groups) {
-  constexpr unsigned line_length = 100;
-  po::options_description all(line_length);
+  constexpr unsigned kLineLength = 100;
+  po::options_description all(kLineLength);
   for (const OptionGroup& group : groups) {
-    po::options_description some(group.title, line_length);
+    po::options_description some(group.title, kLineLength);
     for (const Option& option : group.options) {
       if (option.value.empty()) {
         some.add_options()(option.name.c_str(), option.help.c_str());

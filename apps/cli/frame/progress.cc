@@ -4,13 +4,23 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <cstdio>
+#include <mutex>
 #include <string>
 #include <utility>
 
 namespace hypercircle {
 
-ProgressBar::ProgressBar(bool quiet) : enabled_(!quiet && isatty(STDERR_FILENO) != 0) {}
+namespace {
+
+bool is_watched(bool quiet) { return !quiet && isatty(STDERR_FILENO) != 0; }
+
+void draw(std::string_view line) { std::fputs(fmt::format("\r{}\x1B[K", line).c_str(), stderr); }
+
+}  // namespace
+
+ProgressBar::ProgressBar(bool quiet) : enabled_(is_watched(quiet)) {}
 
 void ProgressBar::advance(std::int64_t steps) {
   done_ += steps;
@@ -27,12 +37,27 @@ void ProgressBar::advance(std::int64_t steps) {
                        std::string(static_cast<std::size_t>(share * cells), '#'), cells,
                        100 * share, line, seconds * (1 - share) / share);
   }
-  std::fputs(fmt::format("\r{}\x1B[K", line).c_str(), stderr);
+  draw(line);
   drawn_ = true;
 }
 
 void ProgressBar::erase() {
-  if (std::exchange(drawn_, false)) std::fputs("\r\x1B[K", stderr);
+  if (std::exchange(drawn_, false)) draw("");
+}
+
+Stopwatch::Stopwatch(bool quiet, std::string step) {
+  if (!is_watched(quiet)) return;
+  ticker_ = std::jthread([step = std::move(step)](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any alarm;
+    int seconds = 0;
+    while (!alarm.wait_for(lock, stop, std::chrono::seconds(1),
+                           [&] { return stop.stop_requested(); })) {
+      draw(fmt::format("{}, {} s", step, ++seconds));
+    }
+    if (seconds > 0) draw("");
+  });
 }
 
 }  // namespace hypercircle

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <thread>
 
 namespace hypercircle {
 
@@ -28,6 +30,15 @@ class ProgressBar {
   std::optional<double> total_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double next_draw_ = 0.5;  // seconds from the start
+};
+
+// The same for one long step that cannot be counted: shows what it is, and for how long it has run.
+class Stopwatch {
+ public:
+  Stopwatch(bool quiet, std::string step);
+
+ private:
+  std::jthread ticker_;
 };
 
 }  // namespace hypercircle

@@ -16,10 +16,10 @@ Grid::Axis Grid::parse(std::string_view range, const Column& input,
   Axis axis{.date = input.kind == Column::Kind::date};
   const std::size_t last = range.rfind(':');
   const bool has_ends = last != std::string_view::npos;
-  const auto count = parse_whole(has_ends ? range.substr(last + 1) : range, 1, largest_grid);
+  const auto count = parse_whole(has_ends ? range.substr(last + 1) : range, 1, kLargestGrid);
   if (!count) {
     throw InputError(
-        fmt::format("a range is LO:HI:N, where N is a whole number from 1 to {}", largest_grid));
+        fmt::format("a range is LO:HI:N, where N is a whole number from 1 to {}", kLargestGrid));
   }
   axis.count = *count;
   if (!has_ends) {
@@ -56,8 +56,8 @@ Grid::Grid(const std::vector<std::string>& ranges, const std::vector<Column>& in
   for (Index i = 0; i < std::ssize(inputs); ++i) {
     axes_.push_back(parse(ranges[shared ? 0 : i], inputs[i], x.col(i)));
     size_ *= axes_.back().count;
-    if (size_ > largest_grid) {
-      throw InputError(fmt::format("the grid has more than the limit of {} points", largest_grid));
+    if (size_ > kLargestGrid) {
+      throw InputError(fmt::format("the grid has more than the limit of {} points", kLargestGrid));
     }
   }
 }
@@ -70,8 +70,8 @@ double Grid::Axis::at(Index step) const {
   const auto steps = static_cast<long double>(count - 1);
   const auto value = static_cast<double>((low * (steps - after) + high * after) / steps);
   // A date is written to the millisecond here, and must be the very point that is bounded.
-  constexpr double milliseconds_in_day = 86'400e3;
-  return date ? std::round(value * milliseconds_in_day) / milliseconds_in_day : value;
+  constexpr double kMillisecondsInDay = 86'400e3;
+  return date ? std::round(value * kMillisecondsInDay) / kMillisecondsInDay : value;
 }
 
 double Grid::least(Index input) const { return std::min(axes_[input].low, axes_[input].high); }

@@ -10,7 +10,7 @@
 
 namespace hypercircle {
 
-inline constexpr Index largest_grid = 100'000'000;
+inline constexpr Index kLargestGrid = 100'000'000;
 
 class Grid {
  public:

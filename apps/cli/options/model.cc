@@ -4,17 +4,13 @@
 
 #include <algorithm>
 
+#include "apps/cli/frame/progress.h"
 #include "apps/table/text.h"
 #include "apps/tune/tune.h"
 #include "hypercircle/ridge.h"
 
 namespace hypercircle {
 namespace {
-
-std::string describe(const Assumptions& assumptions) {
-  return fmt::format("--delta {} --epsilon {}", format_number(assumptions.delta),
-                     format_number(assumptions.epsilon));
-}
 
 Model model_from_ridge(Job& job, Data& data) {
   const Arguments& arguments = job.arguments;
@@ -24,7 +20,9 @@ Model model_from_ridge(Job& job, Data& data) {
   const Noise noise = read_noise(arguments);
   const Basis basis = read_basis(arguments, data);
   const Assumptions assumptions = Ridge(basis, *rho, job.execution).assumptions(*alpha, noise);
-  job.summary.push_back("from the ridge fit: " + describe(assumptions));
+  job.summary.push_back(fmt::format("from the ridge fit: delta {}, epsilon {}",
+                                    format_number(assumptions.delta),
+                                    format_number(assumptions.epsilon)));
   return {basis, assumptions, job.execution};
 }
 
@@ -104,6 +102,7 @@ Model read_model(Job& job, Data& data, const QuerySource& /*queries*/) {
   for (const char* rule : {"rho", "alpha"}) {
     for (const char* other : {"delta", "epsilon", "tune"}) arguments.exclude(rule, other);
   }
+  const Stopwatch stopwatch(job.quiet, fmt::format("fitting {} samples", data.samples.y.size()));
   if (arguments.has("tune")) throw InputError("--tune is not in this build");
   if (arguments.has("rho") || arguments.has("alpha")) return model_from_ridge(job, data);
   const auto delta = arguments.number("delta", Sign::not_negative);

@@ -11,9 +11,9 @@
 namespace hypercircle {
 namespace {
 
-constexpr Index queries_in_piece = 32'768;
+constexpr Index kQueriesInPiece = 32'768;
 // With very many inputs a piece is shorter, so that it stays within 32 MiB.
-constexpr Index values_in_piece = Index{1} << 22;
+constexpr Index kValuesInPiece = Index{1} << 22;
 
 }  // namespace
 
@@ -41,6 +41,7 @@ QuerySource::QuerySource(Job& job, const Data& data, Fallback fallback)
     : job_(job), inputs_(std::ssize(data.inputs)), weighted_(job.arguments.has("weights")) {
   const Arguments& arguments = job.arguments;
   arguments.exclude("at", "grid");
+  arguments.exclude("derivative", "weights");
   if (const auto name = arguments.text("derivative")) {
     derivative_ = data.input(arguments, "derivative", *name);
   }
@@ -130,7 +131,7 @@ std::optional<Queries> QuerySource::take(Index most) {
 
 std::optional<Queries> QuerySource::next() {
   if (weighted_) return take(std::numeric_limits<Index>::max());
-  return take(std::min(queries_in_piece, values_in_piece / inputs_));
+  return take(std::min(kQueriesInPiece, kValuesInPiece / inputs_));
 }
 
 Queries QuerySource::all() { return take(std::numeric_limits<Index>::max()).value(); }
@@ -144,7 +145,7 @@ std::vector<Index> QuerySource::not_positive() const {
     least.setOnes();
     TableReader again = open_table(job_, path);
     while (true) {
-      const Matrix points = again.read(columns_, queries_in_piece).values;
+      const Matrix points = again.read(columns_, kQueriesInPiece).values;
       if (points.rows() == 0) break;
       for (Index i = 0; i < inputs_; ++i) least[i] = std::min(least[i], points.col(i).minCoeff());
     }

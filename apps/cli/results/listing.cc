@@ -8,19 +8,19 @@
 namespace hypercircle {
 namespace {
 
-constexpr int least_digits = 6;
-constexpr int most_digits = 17;
-constexpr int gap_digits = 2;
+constexpr int kLeastDigits = 6;
+constexpr int kMostDigits = 17;
+constexpr int kGapDigits = 2;
 
 // Enough digits to show three of a typical width.
 int digits_to_show(std::vector<double> sizes_in_widths) {
   std::erase_if(sizes_in_widths, [](double ratio) { return !std::isfinite(ratio); });
-  if (sizes_in_widths.empty()) return least_digits;
+  if (sizes_in_widths.empty()) return kLeastDigits;
   const auto middle = sizes_in_widths.begin() + std::ssize(sizes_in_widths) / 2;
   std::nth_element(sizes_in_widths.begin(), middle, sizes_in_widths.end());
   const int digits = 3 + static_cast<int>(std::ceil(std::log10(std::max(1.0, *middle))));
   // At 16, a number cut to that length may not print as it was cut.
-  return digits > 15 ? most_digits : std::max(digits, least_digits);
+  return digits > 15 ? kMostDigits : std::max(digits, kLeastDigits);
 }
 
 Interval round_outward(Interval interval, int digits) {
@@ -30,7 +30,7 @@ Interval round_outward(Interval interval, int digits) {
   const double gap = moved > 0 ? std::nextafter(interval.gap + moved, HUGE_VAL) : interval.gap;
   interval.lower = lower;
   interval.upper = upper;
-  interval.gap = round_up(gap, gap_digits);
+  interval.gap = round_up(gap, kGapDigits);
   return interval;
 }
 
@@ -72,7 +72,7 @@ void Listing::add(const Queries& queries, const Intervals& intervals) {
     start({{"lower", digits_},
            {"midpoint", digits_},
            {"upper", digits_},
-           {"gap", gap_digits},
+           {"gap", kGapDigits},
            {"status"}});
   }
   writer_->write(std::ssize(intervals), [&](Index row, std::span<Cell> cells) {

@@ -8,13 +8,13 @@
 namespace hypercircle {
 namespace {
 
-constexpr Index coefficients_at_once = Index{1} << 20;
-constexpr Index leading_fields = 4;
+constexpr Index kCoefficientsAtOnce = Index{1} << 20;
+constexpr Index kLeadingFields = 4;
 
 std::vector<Field> witness_fields(const std::vector<Column>& inputs) {
   const std::vector<Field> leading{{"query", 17}, {"end"}, {"term"}, {"coefficient", 17}};
   std::vector<Field> fields = join_fields(exact_fields(inputs), leading);
-  std::rotate(fields.begin(), fields.end() - leading_fields, fields.end());
+  std::rotate(fields.begin(), fields.end() - kLeadingFields, fields.end());
   return fields;
 }
 
@@ -37,7 +37,7 @@ WitnessFile::WitnessFile(Output& output, Format format, const std::vector<Column
 
 void WitnessFile::add(const Model& model, const Queries& queries, const Settings& settings) {
   const Samples& samples = model.basis().samples();
-  const Index step = 1 + coefficients_at_once / samples.y.size();
+  const Index step = 1 + kCoefficientsAtOnce / samples.y.size();
   for (Index first = 0; first < queries.size(); first += step) {
     const Queries some = slice(queries, first, std::min(step, queries.size() - first));
     write(samples, some, witnesses(model, some, settings));
@@ -63,7 +63,7 @@ void WitnessFile::write(const Samples& samples, const Queries& queries,
     cells[3] =
         of_sample ? witness.samples[term] : witness.query * (weights ? (*weights)[point] : 1);
     for (Index j = 0; j < samples.x.cols(); ++j) {
-      cells[leading_fields + j] = of_sample ? samples.x(term, j) : queries.rows()(point, j);
+      cells[kLeadingFields + j] = of_sample ? samples.x(term, j) : queries.rows()(point, j);
     }
   });
   written_ += std::ssize(found);

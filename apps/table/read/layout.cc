@@ -14,9 +14,9 @@
 namespace hypercircle {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-constexpr std::string_view decimal_digits = "0123456789";
-constexpr std::size_t sampled_rows = 200;
+constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::string_view kDecimalDigits = "0123456789";
+constexpr std::size_t kSampledRows = 200;
 
 bool is_value(std::string_view cell) {
   // "1," is a number before a comma, not a number with a decimal comma.
@@ -25,14 +25,14 @@ bool is_value(std::string_view cell) {
 }
 
 bool is_whole(std::string_view cell) {
-  return !cell.empty() && cell.find_first_not_of(decimal_digits) == none;
+  return !cell.empty() && cell.find_first_not_of(kDecimalDigits) == kNone;
 }
 
 struct Row {
   Row(const Record& source, std::string_view text, char separator) : record(source) {
     Fields fields(text, separator);
     while (const auto cell = fields.next()) {
-      if (cells.size() > most_columns + 1) break;
+      if (cells.size() > kMostColumns + 1) break;
       cells.push_back(*cell);
       values.push_back(is_value(*cell));
       if (!cell->empty()) filled = cells.size();
@@ -92,8 +92,16 @@ class Reading {
 
   // Then commas in the values below it are decimal commas, as in a single column.
   [[nodiscard]] bool has_header_without_commas() const {
-    return header && header->record.text.find(',') == none && !body.empty() &&
+    return header && header->record.text.find(',') == kNone && !body.empty() &&
            body.front().count_values() > 0 && !is_comment(header->record.text);
+  }
+
+  [[nodiscard]] bool has_empty_column() const {
+    for (std::size_t i = 0; header && i < header->filled; ++i) {
+      const auto is_empty = [i](const Row& row) { return row.cell(i).empty(); };
+      if (std::all_of(body.begin(), body.end(), is_empty)) return true;
+    }
+    return false;
   }
 
   char separator;
@@ -149,13 +157,13 @@ class Reading {
 
 Reading best_reading(const RecordStream& stream) {
   // Of equally good separators the first wins, since "1,5;2,5" has two values either way.
-  Reading best(stream, '\t', sampled_rows);
-  const std::vector<Record> top = stream.peek('\t', sampled_rows);
+  Reading best(stream, '\t', kSampledRows);
+  const std::vector<Record> top = stream.peek('\t', kSampledRows);
   for (const char separator : {';', '|', ',', ' '}) {
-    const auto occurs = [=](const Record& record) { return record.text.find(separator) != none; };
+    const auto occurs = [=](const Record& record) { return record.text.find(separator) != kNone; };
     if (!top.empty() && std::none_of(top.begin(), top.end(), occurs)) continue;
     if (separator == ',' && best.has_header_without_commas()) continue;
-    Reading other(stream, separator, sampled_rows);
+    Reading other(stream, separator, kSampledRows);
     if (other.merit() > best.merit()) best = std::move(other);
   }
   return best;
@@ -163,7 +171,7 @@ Reading best_reading(const RecordStream& stream) {
 
 // 1,234 and 1.234 may each be a thousand and more.
 bool may_be_grouped(std::string_view cell, std::size_t mark) {
-  const std::size_t first = cell.find_first_of(decimal_digits);
+  const std::size_t first = cell.find_first_of(kDecimalDigits);
   return first < mark && mark - first <= 3 && cell[first] != '0' && cell.size() == mark + 4 &&
          is_whole(cell.substr(mark + 1));
 }
@@ -173,7 +181,7 @@ struct MarkEvidence {
     for (const Row& row : rows) {
       for (const std::string_view cell : row.cells) {
         const std::size_t position = cell.find(mark);
-        if (position == none || !parse_number(cell, mark)) continue;
+        if (position == kNone || !parse_number(cell, mark)) continue;
         if (!may_be_grouped(cell, position)) {
           ++certain;
         } else if (!doubtful) {
@@ -225,7 +233,7 @@ Column::Kind kind_of(const std::vector<Row>& rows, std::size_t column) {
 
 std::string without_doubled_quotes(std::string_view cell) {
   std::string name(cell);
-  for (std::size_t at = name.find("\"\""); at != none; at = name.find("\"\"", at + 1)) {
+  for (std::size_t at = name.find("\"\""); at != kNone; at = name.find("\"\"", at + 1)) {
     name.erase(at, 1);
   }
   return name;
@@ -241,8 +249,8 @@ std::vector<Column> describe_columns(const std::string& file, const Reading& rea
     std::sort(widths.begin(), widths.end());
     width = widths[widths.size() / 2];
   }
-  if (width > most_columns) {
-    throw InputError(fmt::format("{} has more than the limit of {} columns", file, most_columns));
+  if (width > kMostColumns) {
+    throw InputError(fmt::format("{} has more than the limit of {} columns", file, kMostColumns));
   }
   std::vector<Column> columns;
   for (std::size_t i = 0; i < width; ++i) {
@@ -272,7 +280,7 @@ void refuse_numbered_header(const std::string& file, const Reading& reading) {
 }  // namespace
 
 bool is_word(std::string_view cell) {
-  const std::string_view start = cell.substr(0, cell.find_first_of(decimal_digits));
+  const std::string_view start = cell.substr(0, cell.find_first_of(kDecimalDigits));
   return start.size() == cell.size() || std::any_of(start.begin(), start.end(), [](char c) {
            return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
          });
@@ -287,7 +295,7 @@ bool is_missing(std::string_view cell) {
 
 Layout read_layout(RecordStream& stream, char mark) {
   const std::string& file = stream.name();
-  const Reading reading = best_reading(stream);
+  Reading reading = best_reading(stream);
   if (reading.body.empty()) {
     // Whatever stopped the look ahead is reported by reading on.
     const bool any = !stream.take(reading.separator, 1).empty();
@@ -298,8 +306,11 @@ Layout read_layout(RecordStream& stream, char mark) {
   }
   refuse_numbered_header(file, reading);
   if (mark == 0) mark = decimal_mark(file, reading);
-  if (mark == 0 && reading.separator != ',') {
-    mark = decimal_mark(file, Reading(stream, reading.separator, 50 * sampled_rows));
+  // Look further if the first rows show no decimal mark, or nothing of a column such as notes.
+  if ((mark == 0 && reading.separator != ',') || reading.has_empty_column()) {
+    Reading longer(stream, reading.separator, 50 * kSampledRows);
+    if (!longer.body.empty()) reading = std::move(longer);
+    if (mark == 0) mark = decimal_mark(file, reading);
   }
   stream.skip_to(reading.body.front().record);
   return {.separator = reading.separator,

@@ -11,7 +11,7 @@
 
 namespace hypercircle {
 
-inline constexpr std::size_t most_columns = 10'000;
+inline constexpr std::size_t kMostColumns = 10'000;
 
 struct Column {
   enum class Kind : std::uint8_t { number, date, text, row_index };

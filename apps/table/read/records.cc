@@ -18,8 +18,8 @@
 namespace hypercircle {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-constexpr std::size_t buffer_size = 2 * longest_line;
+constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::size_t kBufferSize = 2 * kLongestLine;
 
 bool is_padding(char c, char separator) { return c == ' ' || (c == '\t' && separator != '\t'); }
 
@@ -43,7 +43,7 @@ bool is_blank(std::string_view record, char separator) {
 // The quote that closes the one at `open`. Two in a row stand for one.
 std::size_t closing_quote(std::string_view text, std::size_t open) {
   std::size_t quote = text.find('"', open + 1);
-  while (quote != none && text.substr(quote + 1).starts_with('"'))
+  while (quote != kNone && text.substr(quote + 1).starts_with('"'))
     quote = text.find('"', quote + 2);
   return quote;
 }
@@ -86,14 +86,14 @@ class Splitter {
       for (std::size_t quote = quotes_.from(start_); quote < end; quote = quotes_.from(quote + 1)) {
         if (!opens_field(quote)) continue;
         const std::size_t open = std::exchange(quote, closing_quote(text_, quote));
-        if (quote == none) return std::nullopt;
+        if (quote == kNone) return std::nullopt;
         if (quote < end) continue;
         lines += count_line_breaks(text_.substr(open, quote - open));
         end = line_end(quote);
       }
     }
     // The byte after a line end is needed too, in case that is half of "\r\n".
-    if ((end + 1 >= text_.size() && !ended_) || end - start_ > longest_line) return std::nullopt;
+    if ((end + 1 >= text_.size() && !ended_) || end - start_ > kLongestLine) return std::nullopt;
     const Record record{text_.substr(start_, end - start_), line_};
     start_ = std::min(text_.size(), end + (text_.substr(end).starts_with("\r\n") ? 2 : 1));
     line_ += lines;
@@ -188,25 +188,25 @@ bool is_comment(std::string_view record) {
 std::optional<std::string_view> Fields::next() {
   rest_ = trim_front(rest_, separator_);
   if (done_ || (separator_ == ' ' && rest_.empty())) return std::nullopt;
-  const std::size_t quote = rest_.starts_with('"') ? closing_quote(rest_, 0) : none;
-  const std::size_t from = quote == none ? 0 : quote;
+  const std::size_t quote = rest_.starts_with('"') ? closing_quote(rest_, 0) : kNone;
+  const std::size_t from = quote == kNone ? 0 : quote;
   const std::size_t end =
       separator_ == ' ' ? rest_.find_first_of(" \t", from) : rest_.find(separator_, from);
   const std::string_view field = trim_back(rest_.substr(0, end), separator_);
-  done_ = end == none;
+  done_ = end == kNone;
   if (!done_) rest_.remove_prefix(end + 1);
-  if (quote == none || quote + 1 != field.size()) return field;
+  if (quote == kNone || quote + 1 != field.size()) return field;
   return trim_back(trim_front(field.substr(1, quote - 1), ' '), ' ');
 }
 
 RecordStream::RecordStream(std::string name, ByteSource source)
-    : name_(std::move(name)), source_(std::move(source)), buffer_(new char[buffer_size]) {
+    : name_(std::move(name)), source_(std::move(source)), buffer_(new char[kBufferSize]) {
   refill();
   if (unread_.starts_with("\xEF\xBB\xBF")) unread_.remove_prefix(3);
   if (unread_.starts_with("\xFF\xFE") || unread_.starts_with("\xFE\xFF")) {
     throw InputError(name_ + " is UTF-16 text. Save it as CSV in UTF-8");
   }
-  if (unread_.substr(0, std::min<std::size_t>(unread_.find('\n'), 16)).find('\0') != none) {
+  if (unread_.substr(0, std::min<std::size_t>(unread_.find('\n'), 16)).find('\0') != kNone) {
     throw InputError(name_ +
                      " is not plain text: it may be a workbook, an archive or UTF-16. Save it as "
                      "CSV in UTF-8");
@@ -216,8 +216,8 @@ RecordStream::RecordStream(std::string name, ByteSource source)
 void RecordStream::refill() {
   std::size_t size = unread_.size();
   if (size > 0) std::memmove(buffer_.get(), unread_.data(), size);
-  while (size < buffer_size && !ended_) {
-    const std::size_t count = source_.read({buffer_.get() + size, buffer_size - size});
+  while (size < kBufferSize && !ended_) {
+    const std::size_t count = source_.read({buffer_.get() + size, kBufferSize - size});
     ended_ = count == 0;
     size += count;
     received_ += count;
@@ -262,10 +262,10 @@ const std::vector<Record>& RecordStream::take(char separator, std::size_t most) 
     unread_ = splitter.rest();
     line_ = splitter.line();
     if (!taken_.empty() || (ended_ && unread_.empty())) return taken_;
-    if (ended_ || unread_.size() == buffer_size) break;
+    if (ended_ || unread_.size() == kBufferSize) break;
     refill();
   }
-  const bool too_long = std::min(unread_.find_first_of("\r\n"), unread_.size()) > longest_line;
+  const bool too_long = std::min(unread_.find_first_of("\r\n"), unread_.size()) > kLongestLine;
   throw InputError(fmt::format(
       "{}, line {}: {}", name_, line_,
       too_long ? "the line is longer than the limit of 1 MiB" : "a quote is never closed"));

@@ -13,7 +13,7 @@
 
 namespace hypercircle {
 
-inline constexpr std::size_t longest_line = std::size_t{1} << 20;
+inline constexpr std::size_t kLongestLine = std::size_t{1} << 20;
 
 struct ByteSource {
   // Fills some of the span and says how much; 0 is the end.

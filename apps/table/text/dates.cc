@@ -11,7 +11,7 @@ namespace {
 
 namespace chrono = std::chrono;
 
-constexpr double microseconds_in_day = 86'400e6;
+constexpr double kMicrosecondsInDay = 86'400e6;
 
 // Consumes text from the front. After any mismatch, succeeded() is false.
 class Scanner {
@@ -84,7 +84,7 @@ std::optional<double> parse_date(std::string_view text) {
   const chrono::year_month_day date = year / month / day;
   if (!scanner.succeeded() || !date.ok()) return std::nullopt;
   const auto days = static_cast<double>(chrono::sys_days(date).time_since_epoch().count());
-  return (days * microseconds_in_day + time) / microseconds_in_day;
+  return (days * kMicrosecondsInDay + time) / kMicrosecondsInDay;
 }
 
 std::string format_date(double days) {
@@ -93,8 +93,8 @@ std::string format_date(double days) {
   // Far from 1970 a double is coarser than a microsecond, so the coarsest exact unit is used.
   std::int64_t count = 0;
   for (const std::int64_t unit : {1'000'000, 1'000, 1}) {
-    count = unit * std::llround(days * (microseconds_in_day / static_cast<double>(unit)));
-    if (static_cast<double>(count) / microseconds_in_day == days) break;
+    count = unit * std::llround(days * (kMicrosecondsInDay / static_cast<double>(unit)));
+    if (static_cast<double>(count) / kMicrosecondsInDay == days) break;
   }
   const chrono::sys_time<chrono::microseconds> moment{chrono::microseconds(count)};
   const auto midnight = chrono::floor<chrono::days>(moment);

@@ -15,7 +15,7 @@
 namespace hypercircle {
 namespace {
 
-constexpr int most_digits = 17;
+constexpr int kMostDigits = 17;
 
 // Eight decimal digits, one in each byte with the first lowest, by halving all lanes at once.
 std::uint64_t spread_digits(std::uint64_t value) {
@@ -33,20 +33,21 @@ class Digits {
   explicit Digits(double value) {
     const auto decimal = jkj::dragonbox::to_decimal(value, jkj::dragonbox::policy::sign::ignore,
                                                     jkj::dragonbox::policy::trailing_zero::ignore);
-    constexpr std::uint64_t smallest_full = 10'000'000'000'000'000;
+    constexpr std::uint64_t kSmallestFull = 10'000'000'000'000'000;
     std::uint64_t full = decimal.significand;
-    point = decimal.exponent + most_digits;
-    // Only a subnormal number needs more than the first step, which is kept free of branches.
-    do {
-      const bool is_short = full < smallest_full;
-      full *= is_short ? 10 : 1;
-      point -= is_short ? 1 : 0;
-    } while (full < smallest_full);
-    first_ = static_cast<char>('0' + full / smallest_full);
+    point = decimal.exponent + kMostDigits;
+    // Only a subnormal number has fewer than 15 digits. The rest is kept free of branches.
+    for (; full < kSmallestFull / 100; full *= 10) --point;
+    static constexpr std::array<std::uint64_t, 3> powers{1, 10, 100};
+    const int missing =
+        static_cast<int>(full < kSmallestFull) + static_cast<int>(full < kSmallestFull / 10);
+    full *= powers[missing];
+    point -= missing;
+    first_ = static_cast<char>('0' + full / kSmallestFull);
     middle_ = spread_digits(full / 100'000'000 % 100'000'000);
     last_ = spread_digits(full % 100'000'000);
     count =
-        most_digits - (last_ != 0 ? std::countl_zero(last_) : 64 + std::countl_zero(middle_)) / 8;
+        kMostDigits - (last_ != 0 ? std::countl_zero(last_) : 64 + std::countl_zero(middle_)) / 8;
   }
 
   // Writes all 17, leaving `gap` bytes after the first.
@@ -106,7 +107,7 @@ std::optional<std::int64_t> parse_whole(std::string_view text, std::int64_t leas
 
 // std::to_chars and fmt take twice as long, and this is most of the cost of writing results.
 char* write_number(char* out, double value) {
-  if (value == 0 || !std::isfinite(value)) return std::to_chars(out, out + number_room, value).ptr;
+  if (value == 0 || !std::isfinite(value)) return std::to_chars(out, out + kNumberRoom, value).ptr;
   *out = '-';
   out += value < 0 ? 1 : 0;
   const Digits digits(value);
@@ -116,7 +117,7 @@ char* write_number(char* out, double value) {
     digits.write(out);
     return out + digits.count;
   }
-  if (digits.point > 1 && digits.point < most_digits) {
+  if (digits.point > 1 && digits.point < kMostDigits) {
     digits.write(out);
     if (digits.count <= digits.point) return out + digits.point;
     std::memmove(out + digits.point + 1, out + digits.point, 16);
@@ -130,12 +131,12 @@ char* write_number(char* out, double value) {
 }
 
 std::string format_number(double value) {
-  std::array<char, number_room> text{};
+  std::array<char, kNumberRoom> text{};
   return {text.data(), write_number(text.data(), value)};
 }
 
 double round_up(double value, int digits) {
-  if (value == 0 || !std::isfinite(value) || digits >= most_digits) return value;
+  if (value == 0 || !std::isfinite(value) || digits >= kMostDigits) return value;
   // The shortest form has no trailing zeros, so cutting it short always moves toward zero.
   const auto decimal = jkj::dragonbox::to_decimal(value);
   std::uint64_t kept = decimal.significand;
