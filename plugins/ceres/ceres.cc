@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "hypercircle/plugin_adapter.h"
+#include "plugins/storage.h"
 
 namespace {
 
@@ -50,11 +51,11 @@ class Ceres {
       .thread_safe = true};
   static constexpr std::array options{
       hc_option_info{"method", "lbfgs", "lbfgs, or the dense bfgs"},
-      hc_option_info{"memory", "20", "the steps that lbfgs remembers"},
+      hc_option_info{"memory", "100", "the steps that lbfgs remembers"},
       hc_option_info{"interpolation", "cubic", "in the line search: cubic, quadratic or bisection"},
       hc_option_info{"max_iterations", "10000", "the most in one round"}};
 
-  explicit Ceres(const plugin::Options& given) {
+  explicit Ceres(const plugin::Options& given) : memory_(given.number("memory", 1, 1000)) {
     // Ceres logs a warning for each line search that stalls, whatever its logging_type.
     static std::once_flag silenced;
     std::call_once(silenced, [] { FLAGS_minloglevel = google::GLOG_FATAL; });
@@ -65,7 +66,6 @@ class Ceres {
         "interpolation", {{"cubic", ceres::CUBIC},
                           {"quadratic", ceres::QUADRATIC},
                           {"bisection", ceres::BISECTION}});
-    settings_.max_lbfgs_rank = given.number("memory", 1, 1000);
     settings_.max_num_iterations = given.number("max_iterations", 1, 1'000'000'000);
     settings_.use_approximate_eigenvalue_bfgs_scaling = true;
     settings_.logging_type = ceres::SILENT;
@@ -78,7 +78,9 @@ class Ceres {
 
   // After a failure Ceres leaves x as it was, and the host's best point counts.
   hc_outcome minimize(const plugin::Problem& problem, std::span<double> x) {
+    if (settings_.line_search_direction_type == ceres::BFGS) hypercircle::check_dense(x.size());
     StopWhenAsked stop(problem);
+    settings_.max_lbfgs_rank = hypercircle::affordable_steps(memory_, x.size());
     settings_.callbacks = {&stop};
     const ceres::GradientProblem function(new Function(problem));
     ceres::GradientProblemSolver::Summary summary;
@@ -88,6 +90,7 @@ class Ceres {
   }
 
  private:
+  int memory_;
   ceres::GradientProblemSolver::Options settings_;
 };
 

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "hypercircle/plugin_adapter.h"
+#include "plugins/storage.h"
 
 namespace {
 
@@ -29,22 +30,23 @@ class Nlopt {
                                        .thread_safe = true};
   static constexpr std::array options{
       hc_option_info{"method", "lbfgs", "lbfgs, or slsqp as the dense BFGS"},
-      hc_option_info{"memory", "20", "the steps that lbfgs remembers"},
+      hc_option_info{"memory", "100", "the steps that lbfgs remembers"},
       hc_option_info{"max_evaluations", "20000", "the most in one round"}};
 
   explicit Nlopt(const plugin::Options& given)
       : algorithm_(given.choice<nlopt_algorithm>(
             "method", {{"lbfgs", NLOPT_LD_LBFGS}, {"slsqp", NLOPT_LD_SLSQP}})),
-        memory_(given.number("memory", 1U, 1000U)),
+        memory_(given.number("memory", 1, 1000)),
         evaluations_(given.number("max_evaluations", 1, 1'000'000'000)) {}
 
   [[nodiscard]] hc_outcome minimize(const plugin::Problem& problem, std::span<double> x) const {
+    if (algorithm_ == NLOPT_LD_SLSQP) hypercircle::check_dense(x.size());
     Run run{problem, {nlopt_create(algorithm_, x.size()), nlopt_destroy}};
     nlopt_opt optimiser = run.optimiser.get();
     if (optimiser == nullptr) throw std::bad_alloc();
     nlopt_set_min_objective(optimiser, evaluate, &run);
     // Left unset, L-BFGS clears 21 MB in each run.
-    nlopt_set_vector_storage(optimiser, memory_);
+    nlopt_set_vector_storage(optimiser, hypercircle::affordable_steps(memory_, x.size()));
     nlopt_set_maxeval(optimiser, evaluations_);
     // The host's certificate decides when to stop. This only catches a run that has stalled.
     nlopt_set_ftol_rel(optimiser, 1e-15);
@@ -59,7 +61,7 @@ class Nlopt {
 
  private:
   nlopt_algorithm algorithm_;
-  unsigned memory_;
+  int memory_;
   int evaluations_;
 };
 
