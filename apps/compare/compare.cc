@@ -31,6 +31,22 @@ Queries single(const Queries& queries, Index row) {
   return input ? Queries(point).derivative(*input) : Queries(point);
 }
 
+// Shows a trial that its solver is slow and not stuck.
+class Beating final : public Solver {
+ public:
+  Beating(std::unique_ptr<Solver> solver, const Trial& trial)
+      : solver_(std::move(solver)), trial_(trial) {}
+
+  Claim solve(DualProblem& problem, Vector& c) override {
+    trial_.beat();
+    return solver_->solve(problem, c);
+  }
+
+ private:
+  std::unique_ptr<Solver> solver_;
+  const Trial& trial_;
+};
+
 // What a trial writes for one run.
 struct Record {
   struct Times {
@@ -46,7 +62,7 @@ void measure(const Problem& problem, const SolverInfo& solver, const Settings& s
   const std::span<Measured> results = record.results.items();
   Record::Times& times = record.times.items().front();
   const Stopwatch creating;
-  const auto instance = solver.instantiate(settings.solver_options);
+  std::ignore = solver.instantiate(settings.solver_options);
   times.setup_seconds = creating.seconds();
 
   // The first interval is solved twice, and all of these warm up for the passes.
@@ -104,12 +120,14 @@ void run_entrant(Comparison& all, std::size_t index) {
   };
 
   Trial trial(plan.timeout, plan.execution.stop);
+  SolverInfo solver = entrant.solver;
+  solver.create = [&](const SolverOptions& options) {
+    return std::make_unique<Beating>(entrant.solver.create(options), trial);
+  };
   const auto work = [&] {
     for (std::size_t i = 0; i < runs.size(); ++i) {
-      const Settings settings{runs[i].tolerance, plan.coordinates, entrant.options, plan.execution,
-                              [&](Index /*more*/) { trial.beat(); }};
-      trial.attempt(
-          [&] { measure(all.problems[runs[i].problem], entrant.solver, settings, records[i]); });
+      const Settings settings{runs[i].tolerance, plan.coordinates, entrant.options, plan.execution};
+      trial.attempt([&] { measure(all.problems[runs[i].problem], solver, settings, records[i]); });
       ++done.items()[0];
       if (!plan.timeout) report();
     }

@@ -40,8 +40,8 @@ struct Plan {
   double tolerance = 1e-6;
   Coordinates coordinates = Coordinates::automatic;
   Execution execution{.threads = 1};
-  // If set, each solver gets a process of its own, and loses it after this many seconds without
-  // progress. No other thread may be using the library then.
+  // If set, each solver gets a process of its own, and loses it after this many seconds on one
+  // end of an interval. No other thread may be using the library then.
   std::optional<double> timeout{};
   // Told the share of the work that is done, on the calling thread.
   std::function<void(double)> progress{};

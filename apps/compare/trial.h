@@ -46,11 +46,14 @@ class Trial {
                                 const std::function<void()>& waiting = {});
 
   // For the work to call.
-  void beat() const { ++state().beats; }
+  void beat() const { state().beats.store(state().beats.load(kRelaxed) + 1, kRelaxed); }
   // A part of the work, whose exception is recorded and ends only that part.
   void attempt(const std::function<void()>& part) const;
 
  private:
+  // Beats are inside the timings, and one that is lost to a race does no harm.
+  static constexpr auto kRelaxed = std::memory_order_relaxed;
+
   struct State {
     std::atomic<unsigned> beats;
     bool finished;

@@ -62,7 +62,8 @@ plot::Chart band_chart(const Design& design, const Basis& basis, const SolverInf
   constexpr double kRho = 0.1;
   constexpr double kAlpha = 3;
   const Ridge ridge(basis, kRho, settings.execution);
-  const Vector at = Vector::LinSpaced(161, design.x.minCoeff(), design.x.maxCoeff());
+  // Between the outermost samples and their neighbours, the band is wide enough to dwarf the rest.
+  const Vector at = Vector::LinSpaced(161, design.x[1], design.x[design.x.size() - 2]);
   const Vector truth = design.truth(at);
   const Intervals intervals = bound(Model(basis, ridge.assumptions(kAlpha), settings.execution),
                                     Matrix(at), solver, settings);

@@ -126,7 +126,7 @@ Chart::Drawing Chart::heading(double width) const {
 
 std::string Chart::axes(const Frame& frame, double left_margin) const {
   // A first pass finds how long the labels are.
-  double spacing = 70;
+  double spacing = 58;
   for (const Tick& tick : ticks(x_.scale, frame.x, static_cast<int>(frame.width / spacing))) {
     spacing = std::max(spacing, text_width(tick.text, kTickSize) + 24);
   }

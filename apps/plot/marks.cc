@@ -48,7 +48,7 @@ std::string stamps(const std::vector<Point>& points, const Frame& frame, std::st
 
 std::string stroke(std::string_view path, std::string_view colour, double width,
                    std::string_view more = "") {
-  return fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="{:.2g}"{}/>)"
+  return fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="{:.3g}"{}/>)"
                      "\n",
                      path, colour, width, more);
 }
@@ -58,8 +58,8 @@ std::string draw_dots(const Mark& mark, const Frame& frame) {
   if (mark.points.size() > kManyDots) {
     return stroke(path, mark.style.colour, mark.style.size, R"( opacity=".6")");
   }
-  return stroke(path, "#fff", 2 * mark.style.size + 1.2, R"( opacity=".8")") +
-         stroke(path, mark.style.colour, 2 * mark.style.size);
+  const std::string rims = stroke(path, "#fff", 2 * mark.style.size + 1.2, R"( opacity=".8")");
+  return (mark.style.rim ? rims : "") + stroke(path, mark.style.colour, 2 * mark.style.size);
 }
 
 std::string draw_band(const Mark& mark, const Frame& frame) {

@@ -32,7 +32,7 @@ struct Series {
 
 // The page's own legend names the colours.
 plot::Style style(std::size_t entrant, double size) {
-  return {plot::series_colour(entrant), "", size};
+  return {plot::series_colour(entrant), "", size, false, false};
 }
 
 bool has(const Comparison& all, const Run& run, Noise noise) {
@@ -47,7 +47,7 @@ Chart midpoints_chart(const Comparison& all, std::size_t index) {
   std::vector<double> x;
   std::vector<double> lower;
   std::vector<double> upper;
-  constexpr Index kMostShown = 60;
+  constexpr Index kMostShown = 32;
   const Index shown = std::min(queries.size(), kMostShown);
   const auto query_at = [&](Index i) {
     return i * (queries.size() - 1) / std::max<Index>(shown - 1, 1);
@@ -68,12 +68,12 @@ Chart midpoints_chart(const Comparison& all, std::size_t index) {
     }
   }
   // Each solver's dots are smaller than the last one's, so that equal midpoints show as rings.
-  double radius = 1 + 0.8 * static_cast<double>(runs.size());
+  double radius = 0.5 + 1.1 * static_cast<double>(runs.size());
   for (const Run* run : runs) {
     std::vector<double> y;
     for (Index i = 0; i < shown; ++i) y.push_back(run->results[query_at(i)].interval.midpoint);
     chart.dots(x, y, style(run->entrant, radius));
-    radius -= 0.8;
+    radius -= 1.1;
   }
   return chart;
 }
