@@ -11,7 +11,8 @@
 namespace hypercircle::comparison {
 namespace {
 
-constexpr Index kTimedAlone = 32;  // of each problem's intervals
+constexpr Index kTimedAlone = 32;         // of each problem's intervals
+constexpr double kWorthRepeating = 0.01;  // seconds; a shorter time is easily disturbed
 // Passes over a problem are repeated up to this many times, while they have taken less than this.
 constexpr std::size_t kMostPasses = 7;
 constexpr double kPassBudget = 0.03;
@@ -29,6 +30,13 @@ Queries single(const Queries& queries, Index row) {
   if (const auto& k00 = queries.k00()) return Queries::sections(point, k00->segment(row, 1));
   const auto input = queries.derivative_input();
   return input ? Queries(point).derivative(*input) : Queries(point);
+}
+
+double time_bound(const Model& model, const Queries& queries, const SolverInfo& solver,
+                  const Settings& settings) {
+  const Stopwatch watch;
+  std::ignore = bound(model, queries, solver, settings);
+  return watch.seconds();
 }
 
 // Shows a trial that its solver is slow and not stuck.
@@ -65,15 +73,15 @@ void measure(const Problem& problem, const SolverInfo& solver, const Settings& s
   std::ignore = solver.instantiate(settings.solver_options);
   times.setup_seconds = creating.seconds();
 
-  // The first interval is solved twice, and all of these warm up for the passes.
+  // These also warm up for the passes.
   const Index count = problem.queries.size();
   const Index alone = std::min(count, kTimedAlone);
-  for (Index i = -1; i < alone; ++i) {
-    const Index row = std::max<Index>(i, 0) * count / alone;
+  for (Index i = 0; i < alone; ++i) {
+    const Index row = i * count / alone;
     const Queries query = single(problem.queries, row);
-    const Stopwatch watch;
-    std::ignore = bound(problem.model, query, solver, settings);
-    results[row].seconds = watch.seconds();
+    const auto solve = [&] { return time_bound(problem.model, query, solver, settings); };
+    const double first = solve();
+    results[row].seconds = first < kWorthRepeating ? std::min(first, solve()) : first;
   }
 
   std::vector<double> passes;
@@ -153,11 +161,7 @@ Intervals prepare(Problem& problem, const Plan& plan) {
   }
   const SolverInfo solver = find_solver("auto", problem.noise());
   Settings settings{.tolerance = plan.tolerance, .execution = plan.execution};
-  const auto pass = [&] {
-    const Stopwatch watch;
-    std::ignore = bound(problem.model, problem.queries, solver, settings);
-    return watch.seconds();
-  };
+  const auto pass = [&] { return time_bound(problem.model, problem.queries, solver, settings); };
   const double first = pass();
   problem.setup_seconds += std::max(first - pass(), 0.0);
   settings.tolerance = std::min(plan.tolerance, kGaps.back());

@@ -130,7 +130,6 @@ std::string Trial::supervise(int child_id, const std::function<void()>& waiting)
   }
   if (state().finished) return failure();
   if (WIFEXITED(*status)) return fmt::format("it exited with code {}", WEXITSTATUS(*status));
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps a buffer for each thread
   return fmt::format("crashed: {}", strsignal(WTERMSIG(*status)));
 }
 

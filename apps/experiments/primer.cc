@@ -19,7 +19,7 @@ Outcome primer_experiment(const Execution& execution) {
   constexpr double kLast = 2.5;
   const Vector x = Vector::LinSpaced(21, 0, kLast);
   Vector y = truth(x);
-  std::mt19937_64 engine(2024);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same samples each time
+  std::mt19937_64 engine(2024);
   std::normal_distribution noise;
   for (double& value : y) value += noise(engine);
   const Vector at = Vector::LinSpaced(401, 0, kLast);

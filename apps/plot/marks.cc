@@ -58,8 +58,8 @@ std::string draw_dots(const Mark& mark, const Frame& frame) {
   if (mark.points.size() > kManyDots) {
     return stroke(path, mark.style.colour, mark.style.size, R"( opacity=".6")");
   }
-  const std::string rims = stroke(path, "#fff", 2 * mark.style.size + 1.2, R"( opacity=".8")");
-  return (mark.style.rim ? rims : "") + stroke(path, mark.style.colour, 2 * mark.style.size);
+  return stroke(path, "#fff", 2 * mark.style.size + 1.2, R"( opacity=".8")") +
+         stroke(path, mark.style.colour, 2 * mark.style.size);
 }
 
 std::string draw_band(const Mark& mark, const Frame& frame) {

@@ -19,7 +19,6 @@ struct Style {
   std::string legend{};  // any bytes; empty for no entry
   double size = 1.8;     // a line's width, or a dot's radius
   bool dashed = false;
-  bool rim = true;  // a white edge around a dot
 };
 
 // Distinct colours, also to colour-blind readers, for the first several series.

@@ -89,7 +89,8 @@ SolverInfo find_solver(std::string_view name, Noise noise, Coordinates coordinat
   if (!found()) {
     // A file with the solver's name goes first, which usually spares loading the others.
     std::vector<fs::path> files = discoverable_plugins();
-    std::ranges::stable_partition(files, [&](const fs::path& file) { return file.stem() == name; });
+    std::stable_partition(files.begin(), files.end(),
+                          [&](const fs::path& file) { return file.stem() == name; });
     refusals = load_until(files, found);
   }
   try {

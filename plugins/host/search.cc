@@ -20,7 +20,7 @@ fs::path find_own_folder() {
 }
 
 // Found as the library loads, since its path may be relative to the working directory of that time.
-const fs::path own_folder = find_own_folder();  // NOLINT(cert-err58-cpp)
+const fs::path own_folder = find_own_folder();
 
 // As in any search path, a folder that is missing holds nothing.
 std::vector<fs::path> libraries_in(const fs::path& folder) {

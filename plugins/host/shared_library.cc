@@ -16,7 +16,6 @@ namespace {
 const hc_plugin& open_descriptor(const std::filesystem::path& file) {
   const FloatModeGuard guard;
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps a message for each thread
   if (library == nullptr) refuse_plugin(file, fmt::format("it cannot be loaded: {}", dlerror()));
   void* const symbol = dlsym(library, "hypercircle_plugin");
   if (symbol == nullptr) {

@@ -65,7 +65,7 @@ TEST(Ticks, ExistForAnyFiniteRange) {
 }
 
 TEST(Cells, HoldEveryIntervalInAFixedSpace) {
-  std::mt19937_64 engine(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937_64 engine(1);
   std::normal_distribution normal;
   Cells cells(64, 2);
   std::vector<Cell> results;

@@ -28,6 +28,10 @@ test_plugin(fast_math ${PROJECT_SOURCE_DIR}/plugins/examples/c/descent.c)
 target_compile_options(fast_math PRIVATE -ffast-math)
 target_link_options(fast_math PRIVATE -ffast-math)
 
+# install.sh builds this one. The target tells editors and linters how.
+add_library(library_user OBJECT EXCLUDE_FROM_ALL user/main.cc)
+target_link_libraries(library_user PRIVATE hypercircle::hypercircle)
+
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_SOURCE_DIR}
                               ${PROJECT_BINARY_DIR})
 set_tests_properties(install PROPERTIES LABELS unsanitized)

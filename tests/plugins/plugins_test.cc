@@ -58,7 +58,6 @@ TEST(Loader, AnUnknownNameListsTheInstalledPluginsToo) {
               AllOf(HasSubstr("newton"), HasSubstr("ceres"), HasSubstr("nlopt")));
 }
 
-// NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment
 TEST(Loader, ABrokenFileOnThePathIsReportedAndHidesNoOther) {
   const std::string path =
       ":/absent:" + test_plugin("wrong_version").string() + ":" + test_plugin("conjugate").string();
@@ -82,7 +81,6 @@ TEST(Loader, NeverSearchesTheWorkingDirectory) {
   unsetenv("HYPERCIRCLE_PLUGIN_PATH");
   std::filesystem::current_path(before);
 }
-// NOLINTEND(concurrency-mt-unsafe)
 
 TEST(Options, ABadOneIsNamed) {
   const auto refusal = [](const char* solver, const SolverOptions& options) {

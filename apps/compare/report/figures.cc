@@ -32,14 +32,14 @@ struct Series {
 
 // The page's own legend names the colours.
 plot::Style style(std::size_t entrant, double size) {
-  return {plot::series_colour(entrant), "", size, false, false};
+  return {plot::series_colour(entrant), "", size};
 }
 
 bool has(const Comparison& all, const Run& run, Noise noise) {
   return !run.results.empty() && all.problems[run.problem].noise() == noise;
 }
 
-// One problem's queries, from left to right: along the input if there is one, or else numbered.
+// Some of one problem's queries: along the input if there is one, or else numbered.
 Chart midpoints_chart(const Comparison& all, std::size_t index) {
   const Problem& problem = all.problems[index];
   const Queries& queries = problem.queries;
@@ -47,7 +47,7 @@ Chart midpoints_chart(const Comparison& all, std::size_t index) {
   std::vector<double> x;
   std::vector<double> lower;
   std::vector<double> upper;
-  constexpr Index kMostShown = 32;
+  constexpr Index kMostShown = 16;
   const Index shown = std::min(queries.size(), kMostShown);
   const auto query_at = [&](Index i) {
     return i * (queries.size() - 1) / std::max<Index>(shown - 1, 1);
@@ -58,8 +58,8 @@ Chart midpoints_chart(const Comparison& all, std::size_t index) {
     lower.push_back(all.best[index][query].lower);
     upper.push_back(all.best[index][query].upper);
   }
-  Chart chart(along_input ? problem.input : plot::Axis{"query"}, {problem.response},
-              "Midpoints and best intervals: " + problem.name, 280);
+  const plot::Axis axis = along_input ? problem.input : plot::Axis{"query"};
+  Chart chart(axis, {problem.response}, "Midpoints and best intervals: " + problem.name, 280);
   chart.bars(x, lower, upper, {"#9aa3b0", "", 1});
   std::vector<const Run*> runs;
   for (const Run& run : all.runs) {
@@ -67,13 +67,18 @@ Chart midpoints_chart(const Comparison& all, std::size_t index) {
       runs.push_back(&run);
     }
   }
-  // Each solver's dots are smaller than the last one's, so that equal midpoints show as rings.
-  double radius = 0.5 + 1.1 * static_cast<double>(runs.size());
+  // Side by side, so that equal midpoints do not hide each other.
+  const plot::Range range = chart.x_range();
+  const double step = 0.045 * (range.high - range.low) / static_cast<double>(runs.size() + 1);
+  double shift = -step * (static_cast<double>(runs.size()) - 1) / 2;
   for (const Run* run : runs) {
-    std::vector<double> y;
-    for (Index i = 0; i < shown; ++i) y.push_back(run->results[query_at(i)].interval.midpoint);
-    chart.dots(x, y, style(run->entrant, radius));
-    radius -= 1.1;
+    Series dots;
+    for (Index i = 0; i < shown; ++i) {
+      dots.add(axis.value(axis.position(x[i]) + shift),
+               run->results[query_at(i)].interval.midpoint);
+    }
+    chart.dots(dots.x, dots.y, style(run->entrant, 2.2));
+    shift += step;
   }
   return chart;
 }

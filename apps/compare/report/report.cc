@@ -123,8 +123,8 @@ std::string noise_section(const Comparison& all, Noise noise) {
               "One point for each gap that was asked for. Down and to the left is better.",
               accuracy_figure(all, noise)) +
          part("Midpoints",
-              "The best interval is the one with the smallest certified gap. Solvers that agree "
-              "show as rings around one point.",
+              "The best interval is the one with the smallest certified gap. At each query, the "
+              "solvers' dots stand side by side.",
               midpoint_figure(all, noise));
 }
 

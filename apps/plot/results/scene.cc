@@ -16,6 +16,7 @@ constexpr std::size_t kFewestForBand = 20;
 // Logarithmic where a few wide intervals would flatten all the others.
 Scale width_scale(const std::vector<Cell>& cells) {
   std::vector<double> widths;
+  widths.reserve(cells.size());
   for (const Cell& cell : cells) widths.push_back(cell.width);
   std::ranges::sort(widths);
   return !widths.empty() && widths.front() > 1e-5 * widths.back() &&

@@ -1,5 +1,6 @@
 /* Newton's method with a backtracking line search, on the host's Newton steps. */
 #include <hypercircle/plugin.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,8 +11,9 @@ static enum hc_outcome descend(const struct hc_problem* problem, double* x, doub
   while (!problem->should_stop(problem->host)) {
     if (!problem->newton_step(problem->host, x, step)) return HC_FAILED;
     const double before = value;
-    for (double length = 1; !(value < before); length /= 2) {
-      if (length < 1e-12) return HC_FAILED;
+    for (int halvings = 0; !(value < before); ++halvings) {
+      if (halvings == 40) return HC_FAILED;
+      const double length = ldexp(1, -halvings);
       for (size_t i = 0; i < n; ++i) trial[i] = x[i] + length * step[i];
       value = problem->evaluate(problem->host, trial, NULL);
     }

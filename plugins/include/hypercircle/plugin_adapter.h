@@ -40,7 +40,6 @@ class Problem {
   explicit Problem(const hc_problem& problem) : problem_(&problem) {}
 
   [[nodiscard]] std::size_t dimension() const { return problem_->dimension; }
-  // NOLINTNEXTLINE(modernize-use-nodiscard): the gradient alone may be wanted
   double evaluate(std::span<const double> x, std::span<double> gradient = {}) const {
     return problem_->evaluate(problem_->host, x.data(),
                               gradient.empty() ? nullptr : gradient.data());

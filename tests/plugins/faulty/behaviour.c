@@ -29,7 +29,7 @@ SOLVER(overflowing, return answer(problem, x, -1e300))
 SOLVER(rounding, fesetround(FE_DOWNWARD))
 SOLVER(complaining, problem->report_error(problem->host, "<b>no licence</b>"))
 SOLVER(crashing, raise(SIGSEGV))
-SOLVER(exiting, exit(0)) /* NOLINT(concurrency-mt-unsafe) */
+SOLVER(exiting, exit(0))
 SOLVER(hanging, pause())
 SOLVER(chatty, puts("chatter"))
 SOLVER(deaf, for (int i = 0; i < 2000; ++i) answer(problem, x, 0))
