@@ -63,20 +63,20 @@ class RowParser {
   void parse_record(const Record& record, std::vector<double>& cells) const {
     Fields fields(record.text, layout_.separator);
     for (std::size_t i = 0; i < cells.size(); ++i) {
+      const bool dates = layout_.columns[i].kind == Column::Kind::date;
+      if (!dates && layout_.mark == '.' && fields.next_if_plain(cells[i])) continue;
       const auto field = fields.next();
       if (!field) refuse(record, i);
       if (is_wanted_[i] == 0) {
         if (is_total(*field)) refuse(record, i);
         continue;
       }
-      const auto value = layout_.columns[i].kind == Column::Kind::date
-                             ? parse_date(*field)
-                             : parse_number(*field, layout_.mark);
+      const auto value = dates ? parse_date(*field) : parse_number(*field, layout_.mark);
       if (!value || !std::isfinite(*value)) refuse(record, i);
       cells[i] = *value;
     }
-    while (const auto extra = fields.next()) {
-      if (!extra->empty()) refuse(record, cells.size());
+    while (!fields.done()) {
+      if (!fields.next().value_or("").empty()) refuse(record, cells.size());
     }
   }
 

@@ -187,7 +187,8 @@ bool is_comment(std::string_view record) {
 
 std::optional<std::string_view> Fields::next() {
   rest_ = trim_front(rest_, separator_);
-  if (done_ || (separator_ == ' ' && rest_.empty())) return std::nullopt;
+  done_ = done_ || (separator_ == ' ' && rest_.empty());
+  if (done_) return std::nullopt;
   const std::size_t quote = rest_.starts_with('"') ? closing_quote(rest_, 0) : kNone;
   const std::size_t from = quote == kNone ? 0 : quote;
   const std::size_t end =

@@ -1,6 +1,8 @@
 // Splits a stream of bytes into records, and a record into fields, in bounded memory.
 #pragma once
 
+#include <charconv>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -38,6 +40,20 @@ class Fields {
  public:
   Fields(std::string_view record, char separator) : rest_(record), separator_(separator) {}
   [[nodiscard]] std::optional<std::string_view> next();
+
+  // The usual case in one pass: consumes the next field only if it is a bare, finite number with a
+  // decimal point.
+  bool next_if_plain(double& value) {
+    const char* end = rest_.data() + rest_.size();
+    const auto [stop, error] = std::from_chars(rest_.data(), end, value);
+    if (done_ || error != std::errc() || !std::isfinite(value)) return false;
+    done_ = stop == end;
+    if (done_) return true;
+    if (*stop != separator_) return false;
+    rest_ = {stop + 1, end};
+    return true;
+  }
+  [[nodiscard]] bool done() const { return done_; }
 
  private:
   std::string_view rest_;

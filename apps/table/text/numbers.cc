@@ -20,7 +20,8 @@ constexpr int kMostDigits = 17;
 // Eight decimal digits, one in each byte with the first lowest, by halving all lanes at once.
 std::uint64_t spread_digits(std::uint64_t value) {
   static_assert(std::endian::native == std::endian::little);
-  const std::uint64_t fours = value / 10'000 | (value % 10'000) << 32;
+  const std::uint64_t myriads = value * 109'951'163 >> 40;
+  const std::uint64_t fours = myriads | (value - 10'000 * myriads) << 32;
   const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
   const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
   const std::uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
@@ -43,8 +44,9 @@ class Digits {
         static_cast<int>(full < kSmallestFull) + static_cast<int>(full < kSmallestFull / 10);
     full *= powers[missing];
     point -= missing;
-    first_ = static_cast<char>('0' + full / kSmallestFull);
-    middle_ = spread_digits(full / 100'000'000 % 100'000'000);
+    const std::uint64_t first = full / kSmallestFull;
+    first_ = static_cast<char>('0' + first);
+    middle_ = spread_digits(full / 100'000'000 - first * 100'000'000);
     last_ = spread_digits(full % 100'000'000);
     count =
         kMostDigits - (last_ != 0 ? std::countl_zero(last_) : 64 + std::countl_zero(middle_)) / 8;
