@@ -142,7 +142,7 @@ double round_up(double value, int digits) {
   // The shortest form has no trailing zeros, so cutting it short always moves toward zero.
   const auto decimal = jkj::dragonbox::to_decimal(value);
   std::uint64_t kept = decimal.significand;
-  const int excess = static_cast<int>(fmt::formatted_size("{}", kept)) - digits;
+  const int excess = static_cast<int>(std::to_string(kept).size()) - digits;
   if (excess <= 0) return value;
   for (int i = 0; i < excess; ++i) kept /= 10;
   const auto size = parse_with_point(
