@@ -49,8 +49,14 @@ std::vector<po::option> parse(const std::vector<OptionGroup>& groups,
   constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
   try {
     return po::command_line_parser(words).options(to_boost(groups)).style(style).run().options;
-  } catch (const po::error& error) {
-    throw InputError(printable(error.what()) + ". --help lists the options");
+  } catch (const po::invalid_syntax& error) {
+    const bool extra = error.kind() == po::invalid_syntax::extra_parameter;
+    throw InputError(fmt::format("{} {}", excerpt(error.get_option_name()),
+                                 extra ? "takes no value" : "needs a value"));
+  } catch (const po::error_with_option_name& error) {
+    // Its what() never returns if the option's name holds one of Boost's own placeholders.
+    throw InputError(fmt::format("unknown option {}. --help lists the options",
+                                 excerpt(error.get_option_name())));
   }
 }
 
