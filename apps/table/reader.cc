@@ -87,10 +87,10 @@ class RowParser {
     const std::size_t width = layout_.columns.size();
     while (cells.size() > width && cells.back().empty()) cells.pop_back();
     if (cells.size() != width) {
-      throw InputError(fmt::format("{}, line {}: {} has {} field{}, but {} {}", file_, record.line,
-                                   excerpt(record.text), cells.size(), cells.size() == 1 ? "" : "s",
-                                   layout_.has_header ? "the header has" : "other rows have",
-                                   width));
+      throw InputError(
+          fmt::format("{}, line {}: {} has {} field{}, but {} {}", file_, record.line,
+                      excerpt(record.text), cells.size(), cells.size() == 1 ? "" : "s",
+                      layout_.header == Header::row ? "the header has" : "other rows have", width));
     }
     throw InputError(fmt::format("{}, line {}, column {} ({}): {}", file_, record.line, column + 1,
                                  printable(layout_.columns[column].name), explain(cells, column)));

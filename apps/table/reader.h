@@ -46,7 +46,7 @@ class TableReader {
 
   [[nodiscard]] const std::string& name() const { return records_.name(); }
   [[nodiscard]] const std::vector<Column>& columns() const { return layout_.columns; }
-  [[nodiscard]] bool has_header() const { return layout_.has_header; }
+  [[nodiscard]] Header header() const { return layout_.header; }
   // The columns of numbers or dates.
   [[nodiscard]] std::vector<Index> numeric_columns() const;
   // By its exact name, or else in any letter case.

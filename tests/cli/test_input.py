@@ -26,6 +26,8 @@ def answers(result):
         (CLEAN[6:], QUERIES, ""),
         (CLEAN[6:], "0.5,1,9\n1.5,2,9\n", ""),
         (CLEAN, QUERIES[4:], ""),
+        (CLEAN, "# new points, from the lab\n" + QUERIES[4:], ""),
+        (CLEAN, "# b,a\n1,0.5\n2,1.5\n", ""),
         (CLEAN, "id\tB\tA\tother\nfirst\t1\t0.5\t7\nsecond\t2\t1.5\t8\n", ""),
     ],
 )
@@ -99,6 +101,7 @@ def test_bad_samples_are_refused(hc, data, options, message):
     ("file", "options", "message"),
     [
         ("a,c\n1,2\n", "--at f.csv", "f.csv has no column 'b', which is an input"),
+        ("# b,c\n1,2\n", "--at f.csv", "f.csv has no column 'a', which is an input"),
         ("1,2,3\n", "--at f.csv", "f.csv has 3 columns of values, but the inputs are 'a', 'b'"),
         ("a,b\n", "--at f.csv", "f.csv has a header but no rows"),
         ("a,b\n1,2\n1,inf\n", "--at f.csv", "f.csv, line 3, column 2 (b): 'inf'"),

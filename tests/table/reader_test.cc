@@ -123,6 +123,7 @@ TEST(TableReader, RefusalsNameThePlaceAndTheCause) {
       {"x,y\n", "t.csv has a header but no rows"},
       {"x,y\n1,2\n3,abc\n", "t.csv, line 3, column 2 (y): 'abc' is not a number"},
       {"x,y\n1,abc\n3,4\n", "line 2, column 2 (y): 'abc'"},
+      {"NA,NA\n3,4\n", "line 1, column 1 (x1): 'NA'"},
       {"1,abc\n3,4\n5,6\n", "line 1, column 2"},
       {"x,y\n1,2\nNaN,4\n", "line 3, column 1 (x): 'NaN' is not a finite number"},
       {"x,y\n1,2\n3,-inf\n", "'-inf' is not a finite number"},

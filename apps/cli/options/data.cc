@@ -150,10 +150,10 @@ Data read_data(Job& job) {
   check_roles(roles, table);
 
   Data data;
-  data.has_header = table.has_header();
+  data.header = table.header();
   data.file_width = table.columns().size();
   data.response = table.columns()[roles.response];
-  if (!data.has_header) data.response = {"y"};
+  if (data.header == Header::none) data.response = {"y"};
   for (const Index input : roles.inputs) data.inputs.push_back(table.columns()[input]);
   Samples& samples = data.samples;
   samples.offset = arguments.number("offset").value_or(0);

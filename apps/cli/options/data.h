@@ -13,7 +13,7 @@ struct Data {
   Samples samples;
   std::vector<Column> inputs;
   Column response;
-  bool has_header = false;
+  Header header = Header::none;
   std::size_t file_width = 0;  // the number of columns in the file
 
   // The position of the input that an option names.

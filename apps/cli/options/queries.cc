@@ -72,18 +72,22 @@ void QuerySource::match_columns(const Data& data) {
     std::erase(free, *weights);
   }
   // Two files without headers share their names only if they are equally wide.
-  const bool named =
-      file.has_header() || (!data.has_header && file.columns().size() == data.file_width);
-  for (const Column& input : data.inputs) {
-    const auto column = named ? file.find(input.name) : std::nullopt;
-    if (column) {
+  const bool named = file.header() != Header::none ||
+                     (data.header == Header::none && file.columns().size() == data.file_width);
+  const auto is_there = [&](const Column& input) { return file.find(input.name).has_value(); };
+  if ((file.header() == Header::row && data.header == Header::row) ||
+      (named && std::any_of(data.inputs.begin(), data.inputs.end(), is_there))) {
+    for (const Column& input : data.inputs) {
+      const auto column = file.find(input.name);
+      if (!column) {
+        throw InputError(fmt::format("{} has no column {}, which is an input. Its columns are {}",
+                                     file.name(), excerpt(input.name), list_names(file.columns())));
+      }
       columns_.push_back(*column);
-    } else if (file.has_header() && data.has_header) {
-      throw InputError(fmt::format("{} has no column {}, which is an input. Its columns are {}",
-                                   file.name(), excerpt(input.name), list_names(file.columns())));
     }
+  } else {
+    columns_ = free;
   }
-  if (columns_.size() < data.inputs.size()) columns_ = free;
   if (columns_.size() != data.inputs.size()) {
     throw InputError(fmt::format(
         "{} has {} columns of values, but the inputs are {}. Give both files a header, so that "

@@ -143,7 +143,8 @@ class Reading {
       const auto values = std::max_element(
           body.begin(), body.end(), [&](auto& a, auto& b) { return count_in(a) < count_in(b); });
       for (auto row = body.begin(); row != values; ++row) {
-        const bool fits = row->filled > columns.back() && row->filled <= values->cells.size();
+        const bool fits = row->filled > columns.back() && row->filled <= values->cells.size() &&
+                          !std::all_of(row->cells.begin(), row->cells.end(), is_missing);
         const bool after_gap = row != body.begin() && row->record.line > row[-1].record.line + 1;
         if (fits && count_in(*row) == 0 && (found == body.end() || after_gap)) found = row;
         if (found != body.end() && count_in(*row) > 0) break;
@@ -315,7 +316,9 @@ Layout read_layout(RecordStream& stream, char mark) {
   stream.skip_to(reading.body.front().record);
   return {.separator = reading.separator,
           .mark = mark == 0 ? '.' : mark,
-          .has_header = reading.header.has_value(),
+          .header = !reading.header                           ? Header::none
+                    : is_comment(reading.header->record.text) ? Header::comment
+                                                              : Header::row,
           .columns = describe_columns(file, reading)};
 }
 

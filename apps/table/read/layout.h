@@ -20,10 +20,13 @@ struct Column {
   Kind kind = Kind::number;
 };
 
+// A comment that fits the columns may be their names, or may be just a comment.
+enum class Header : std::uint8_t { none, comment, row };
+
 struct Layout {
   char separator = ',';  // a space stands for any run of blanks
   char mark = '.';
-  bool has_header = false;
+  Header header = Header::none;
   std::vector<Column> columns;
 };
 
