@@ -34,3 +34,4 @@ hypercircle_add_tests(plugin_tests SOURCES plugins/plugins_test.cc LIBRARIES hyp
 hypercircle_add_tests(
   app_tests SOURCES compare/compare_test.cc experiments/experiments_test.cc plot/plot_test.cc
   LIBRARIES hypercircle_test_plugins hypercircle_experiments)
+hypercircle_add_tests(tune_tests SOURCES tune/tune_test.cc LIBRARIES hypercircle_tune)

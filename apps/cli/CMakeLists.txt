@@ -30,6 +30,7 @@ target_link_libraries(
           hypercircle_compare
           hypercircle_experiments
           hypercircle_plot
+          hypercircle_tune
           TBB::tbb)
 
 add_executable(hypercircle_program main.cc)

@@ -9,7 +9,8 @@
 
 namespace hypercircle {
 
-// Rows are bounded from the other rows alone. Passing is weak evidence: say "not refuted".
+// Some rows are bounded from the others alone, with epsilon estimated again without them.
+// Passing is weak evidence: say "not refuted".
 struct HeldOut {
   Index rows = 0;
   double distance = 0;  // the norm of the rows' distances from their intervals
@@ -23,7 +24,7 @@ struct Residual {
 };
 
 struct Review {
-  double median_width = 0;            // at the held-out rows' inputs, with every row in use
+  double median_width = 0;            // between the samples, with every row in use
   std::optional<HeldOut> held_out{};  // none with too few rows
   std::vector<Residual> largest_residuals{};
   std::vector<std::string> warnings{};  // whole sentences

@@ -30,6 +30,8 @@ struct Tuning {
   // values have few digits, and read back exactly from their shortest decimal form.
   Model model;
   double deviation = 0;   // the largest plausible noise deviation, in units of the samples' scales
+  double rho = 0;         // of the most likely ridge fit
+  double leverage = 0;    // that fit's mean weight on a row's own value: 1 if it interpolates
   Index fitted_rows = 0;  // how many rows the likelihood saw
 };
 

@@ -66,7 +66,7 @@ void run(Job& job) {
   const SolverInfo solver = read_solver(arguments, read_noise(arguments), settings);
   Data data = read_data(job);
   QuerySource source(job, data);
-  check_plot(arguments, data);
+  check_plot(arguments);
   Outputs outputs(job, {"plot", "witness"});
   const Model model = read_model(job, data, source);
 

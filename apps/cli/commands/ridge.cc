@@ -19,7 +19,7 @@ void run(Job& job) {
   if (!rho) throw InputError("--rho is missing. Give the penalty, or 0 to interpolate");
   Data data = read_data(job);
   QuerySource source(job, data, QuerySource::Fallback::samples);
-  check_plot(arguments, data);
+  check_plot(arguments);
   Outputs outputs(job, {"plot"});
   const Basis basis = read_basis(arguments, data);
   const Ridge ridge = [&] {

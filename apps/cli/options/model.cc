@@ -6,11 +6,21 @@
 
 #include "apps/cli/frame/progress.h"
 #include "apps/table/text.h"
-#include "apps/tune/tune.h"
 #include "hypercircle/ridge.h"
 
 namespace hypercircle {
 namespace {
+
+Model tuned_model(Job& job, Data& data, const QuerySource& queries) {
+  Known known = read_known(job.arguments);
+  known.never_log = queries.not_positive();
+  const Tuning tuning =
+      tune(std::move(data.samples), known, read_limits(job.arguments), job.execution);
+  job.summary.push_back("tuned: " + printable(tuned_options(tuning, data)));
+  job.summary.emplace_back(
+      "tuned values are estimates: the intervals are guaranteed only if they are true");
+  return tuning.model;
+}
 
 Model model_from_ridge(Job& job, Data& data) {
   const Arguments& arguments = job.arguments;
@@ -87,6 +97,26 @@ Noise read_noise(const Arguments& arguments) {
   return arguments.choice("noise", {"l2", "linf"}) == 1 ? Noise::linf : Noise::l2;
 }
 
+Known read_known(const Arguments& arguments) {
+  return {.noise = read_noise(arguments),
+          .kernel = read_kernel(arguments),
+          .delta = arguments.number("delta", Sign::not_negative),
+          .epsilon = arguments.number("epsilon", Sign::not_negative),
+          .offset = arguments.number("offset")};
+}
+
+std::string tuned_options(const Tuning& tuning, const Data& data) {
+  const Samples& samples = tuning.model.basis().samples();
+  const Assumptions& assumptions = tuning.model.assumptions();
+  std::string words =
+      fmt::format("--kernel {} --offset {} --delta {} --epsilon {}",
+                  shell_word(tuning.kernel.expression()), format_number(samples.offset),
+                  format_number(assumptions.delta), format_number(assumptions.epsilon));
+  if (assumptions.noise == Noise::linf) words += " --noise linf";
+  for (const Index input : samples.log) words += " --log " + shell_word(data.inputs[input].name);
+  return words;
+}
+
 OptionGroup model_options() {
   OptionGroup group = assumption_options();
   group.options.insert(
@@ -97,13 +127,13 @@ OptionGroup model_options() {
   return group;
 }
 
-Model read_model(Job& job, Data& data, const QuerySource& /*queries*/) {
+Model read_model(Job& job, Data& data, const QuerySource& queries) {
   const Arguments& arguments = job.arguments;
   for (const char* rule : {"rho", "alpha"}) {
     for (const char* other : {"delta", "epsilon", "tune"}) arguments.exclude(rule, other);
   }
   const Stopwatch stopwatch(job.quiet, fmt::format("fitting {} samples", data.samples.y.size()));
-  if (arguments.has("tune")) throw InputError("--tune is not in this build");
+  if (arguments.has("tune")) return tuned_model(job, data, queries);
   if (arguments.has("rho") || arguments.has("alpha")) return model_from_ridge(job, data);
   const auto delta = arguments.number("delta", Sign::not_negative);
   const auto epsilon = arguments.number("epsilon", Sign::not_negative);

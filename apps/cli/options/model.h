@@ -2,9 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "apps/cli/options/data.h"
 #include "apps/cli/options/queries.h"
+#include "apps/tune/tune.h"
 #include "hypercircle/model.h"
 
 namespace hypercircle {
@@ -20,7 +22,12 @@ namespace hypercircle {
 [[nodiscard]] OptionGroup assumption_options();
 [[nodiscard]] Noise read_noise(const Arguments& arguments);
 
-// The same with the ways to derive them: --rho, --alpha and --tune.
+// Those, --kernel and --offset, as far as they are given.
+[[nodiscard]] Known read_known(const Arguments& arguments);
+// The options that give a tuned model again, as a shell reads them.
+[[nodiscard]] std::string tuned_options(const Tuning& tuning, const Data& data);
+
+// assumption_options() with the ways to derive them: --rho, --alpha and --tune.
 [[nodiscard]] OptionGroup model_options();
 // Takes kernel_options() and model_options(). Moves the samples out of `data`. --tune tries only
 // the logarithms that the queries allow.

@@ -8,18 +8,15 @@
 
 namespace hypercircle {
 
-Option plot_option() { return {"plot", "FILE.svg", "draw the results, for one or two inputs"}; }
+Option plot_option() { return {"plot", "FILE.svg", "draw the results, if one or two inputs vary"}; }
 
-void check_plot(const Arguments& arguments, const Data& data) {
+void check_plot(const Arguments& arguments) {
   const auto path = arguments.text("plot");
   if (!path) return;
   arguments.exclude("plot", "weights");
   const std::string extension = std::filesystem::path(*path).extension();
   if (!extension.empty() && !equal_ignoring_case(extension, ".svg")) {
     arguments.reject("plot", "pictures are SVG, so the name must end in .svg");
-  }
-  if (data.inputs.size() > 2) {
-    arguments.reject("plot", "draws one or two inputs, but they are " + list_names(data.inputs));
   }
 }
 

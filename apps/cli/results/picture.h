@@ -13,7 +13,7 @@ namespace hypercircle {
 
 [[nodiscard]] Option plot_option();
 // Refuses a --plot that cannot be drawn, before any work is done.
-void check_plot(const Arguments& arguments, const Data& data);
+void check_plot(const Arguments& arguments);
 
 // The axes' labels and scales, with no title.
 [[nodiscard]] plot::Labels plot_labels(const Arguments& arguments, const Data& data,

@@ -1,0 +1,97 @@
+#include "apps/tune/fit/rows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace hypercircle::tuning {
+namespace {
+
+Matrix with_logarithms(Matrix points, const std::vector<Index>& log) {
+  for (const Index input : log) {
+    points.col(input) = points.col(input).array().log();
+  }
+  return points;
+}
+
+}  // namespace
+
+std::vector<Index> random_rows(Index n, Index most) {
+  std::vector<Index> rows(n);
+  std::iota(rows.begin(), rows.end(), 0);
+  // std::shuffle's order is the standard library's own choice; the engine's output is fixed.
+  std::mt19937_64 engine(n);
+  const Index count = std::min(n, most);
+  for (Index i = 0; i < count; ++i) {
+    std::swap(rows[i], rows[i + engine() % (n - i)]);
+  }
+  rows.resize(count);
+  return rows;
+}
+
+Samples subset(const Samples& samples, std::span<const Index> rows) {
+  Samples part{.x = samples.x(rows, Eigen::all),
+               .y = samples.y(rows),
+               .offset = samples.offset,
+               .log = samples.log};
+  if (samples.sigma.size() > 0) {
+    part.sigma = samples.sigma(rows);
+  }
+  if (samples.covariance.size() > 0) {
+    part.covariance = samples.covariance(rows, rows);
+  }
+  return part;
+}
+
+Vector noise_scales(const Samples& samples) {
+  if (samples.covariance.size() > 0) {
+    return samples.covariance.diagonal().cwiseSqrt();
+  }
+  return samples.sigma.size() > 0 ? samples.sigma : Vector::Ones(samples.y.size());
+}
+
+Rows::Rows(const Samples& samples, Index most) : limits(2, samples.x.cols()) {
+  const Samples part = subset(samples, random_rows(samples.y.size(), most));
+  x = part.x;
+  limits.row(0) = samples.x.colwise().minCoeff();
+  limits.row(1) = samples.x.colwise().maxCoeff();
+
+  d = part.y.array() - samples.offset;
+  if (d.isZero(0)) {
+    // Values that stand out are too rare to have been drawn, so the largest stands in for one row.
+    Index row = 0;
+    (samples.y.array() - samples.offset).abs().maxCoeff(&row);
+    x.row(0) = samples.x.row(row);
+    d[0] = samples.y[row] - samples.offset;
+  }
+  value_unit = d.stableNorm() / std::sqrt(static_cast<double>(size()));
+  d /= value_unit;
+
+  const Vector scales = noise_scales(part);
+  noise_unit = std::exp(scales.array().log().mean());
+  if (part.covariance.size() > 0) {
+    noise = part.covariance / (noise_unit * noise_unit);
+  } else {
+    noise = (scales / noise_unit).cwiseAbs2().asDiagonal();
+  }
+}
+
+Rows Rows::head(Index count) const {
+  Rows first = *this;
+  count = std::min(count, size());
+  first.x.conservativeResize(count, Eigen::NoChange);
+  first.d.conservativeResize(count);
+  first.noise.conservativeResize(count, count);
+  return first;
+}
+
+Matrix Rows::points(const std::vector<Index>& log) const { return with_logarithms(x, log); }
+
+Vector Rows::ranges(const std::vector<Index>& log) const {
+  const Matrix ends = with_logarithms(limits, log);
+  const Vector extent = ends.row(1) - ends.row(0);
+  return (extent.array() > 0).select(extent, 1.0);
+}
+
+}  // namespace hypercircle::tuning

@@ -1,0 +1,41 @@
+// The rows that the likelihood sees.
+#pragma once
+
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "hypercircle/basis.h"
+
+namespace hypercircle::tuning {
+
+// Up to `most` of the rows 0 … n − 1 in a random order that depends on n alone.
+[[nodiscard]] std::vector<Index> random_rows(Index n, Index most);
+[[nodiscard]] Samples subset(const Samples& samples, std::span<const Index> rows);
+// The deviation of each row's noise, up to a common factor.
+[[nodiscard]] Vector noise_scales(const Samples& samples);
+
+// A random subsample, in units that make its values and noise about 1. Some value must differ
+// from the offset.
+struct Rows {
+  Rows(const Samples& samples, Index most);
+
+  [[nodiscard]] Index size() const { return d.size(); }
+  // The first rows, which are a random subsample too.
+  [[nodiscard]] Rows head(Index count) const;
+  // What a kernel sees, given the inputs whose logarithm is taken.
+  [[nodiscard]] Matrix points(const std::vector<Index>& log) const;
+  // The extent of each of those coordinates over all the samples. It is positive.
+  [[nodiscard]] Vector ranges(const std::vector<Index>& log) const;
+
+  Matrix x;
+  Matrix limits;  // each input's least and greatest value, over all the samples
+  Vector d;       // (y − offset)/value_unit
+  Matrix noise;   // the covariance of the noise, divided by noise_unit²
+  double value_unit = 1;
+  double noise_unit = 1;
+  // The largest noise variance, as a multiple of `noise`, that a known epsilon allows.
+  double variance_cap = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace hypercircle::tuning

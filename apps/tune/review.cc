@@ -1,0 +1,140 @@
+#include "apps/tune/review.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "apps/tune/fit/rows.h"
+#include "hypercircle/hypercircle.h"
+
+namespace hypercircle {
+namespace {
+
+constexpr Index kFewRows = 10;
+constexpr Index kMostHeldOut = 100;
+constexpr Index kMostKept = 400;
+constexpr Index kWidthQueries = 51;
+constexpr Index kListedResiduals = 3;
+constexpr double kInterpolatingLeverage = 0.9;
+
+double median(Vector values) {
+  const auto middle = values.begin() + values.size() / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+// Wilson and Hilferty's approximation of χ²'s 99th percentile, good to 1%.
+double chi_squared_99(Index freedom) {
+  const double spread = 2 / (9 * static_cast<double>(freedom));
+  return static_cast<double>(freedom) * std::pow(1 - spread + 2.3263 * std::sqrt(spread), 3);
+}
+
+Intervals rough_bound(const Model& model, const Matrix& points, const Execution& execution) {
+  return bound(model, points, {.settings = {.tolerance = 1e-2, .execution = execution}});
+}
+
+double median_width(const Model& model, const Execution& execution) {
+  const Matrix& x = model.basis().samples().x;
+  const std::vector<Index> rows = tuning::random_rows(x.rows(), kWidthQueries);
+  std::vector<Index> others = rows;
+  std::ranges::rotate(others, others.begin() + 1);
+  // An irrational share of the way from one sample to another is rarely at a third.
+  const double share = std::sqrt(0.02);
+  const Intervals intervals = rough_bound(
+      model, (1 - share) * x(rows, Eigen::all) + share * x(others, Eigen::all), execution);
+  return median(Vector::NullaryExpr(
+      std::ssize(intervals), [&](Index i) { return intervals[i].upper - intervals[i].lower; }));
+}
+
+std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
+                                const Execution& execution) {
+  const Samples& samples = tuning.model.basis().samples();
+  const std::vector<Index> rows = tuning::random_rows(samples.y.size(), kMostHeldOut + kMostKept);
+  const auto count = std::ssize(rows) / 5;
+  const Samples held = tuning::subset(samples, std::span(rows).first(count));
+  const Samples kept = tuning::subset(samples, std::span(rows).subspan(count));
+  if (samples.y.size() < kFewRows || kept.y.minCoeff() == kept.y.maxCoeff()) {
+    return std::nullopt;
+  }
+  const Assumptions& assumed = tuning.model.assumptions();
+  const Known known{.noise = assumed.noise,
+                    .kernel = tuning.kernel,
+                    .delta = assumed.delta,
+                    .offset = samples.offset};
+  const Tuning blind = tune(kept, known, limits, execution);
+  const Intervals intervals = rough_bound(blind.model, held.x, execution);
+  const Vector distances = Vector::NullaryExpr(count, [&](Index i) {
+    return std::max({0.0, intervals[i].lower - held.y[i], held.y[i] - intervals[i].upper});
+  });
+  return HeldOut{.rows = count,
+                 .distance = distances.cwiseQuotient(tuning::noise_scales(held)).stableNorm(),
+                 .allowed = blind.deviation * std::sqrt(chi_squared_99(count))};
+}
+
+// Lists the largest residuals, and returns how many typical deviations the first one is.
+double list_residuals(const Tuning& tuning, const Execution& execution,
+                      std::vector<Residual>& list) {
+  const Samples& samples = tuning.model.basis().samples();
+  const Ridge fit(tuning.model.basis(), tuning.rho, execution);
+  const Vector residuals = samples.y - fit.predict(samples.x, execution);
+  const Vector sizes = residuals.cwiseAbs().cwiseQuotient(tuning::noise_scales(samples));
+  std::vector<Index> rows(sizes.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto listed = std::span(rows).first(std::min(kListedResiduals, sizes.size()));
+  std::ranges::partial_sort(rows, rows.begin() + std::ssize(listed), {},
+                            [&](Index row) { return -sizes[row]; });
+  for (const Index row : listed) {
+    list.push_back({.row = row, .value = residuals[row]});
+  }
+  // Half of a normal distribution is within 0.6745 deviations.
+  return sizes[rows[0]] / (median(sizes) / 0.6745);
+}
+
+}  // namespace
+
+Review review(const Tuning& tuning, const Limits& limits, const Execution& execution) {
+  const Model& model = tuning.model;
+  const Vector& y = model.basis().samples().y;
+  Review result{.median_width = median_width(model, execution),
+                .held_out = hold_out(tuning, limits, execution)};
+  const double worst = list_residuals(tuning, execution, result.largest_residuals);
+
+  std::vector<std::string>& warnings = result.warnings;
+  if (y.size() < kFewRows) {
+    warnings.push_back(fmt::format("{} samples are too few to estimate much from.", y.size()));
+  }
+  if (result.held_out && result.held_out->refuted()) {
+    warnings.emplace_back(
+        "Held-out rows lie further from their intervals than noise explains. Look for outliers, "
+        "jumps or noise that varies in size.");
+  }
+  if (const double range = y.maxCoeff() - y.minCoeff(); result.median_width > range) {
+    warnings.push_back(fmt::format(
+        "The median width, {:.3g}, exceeds the range of the values, {:.3g}, so the band says "
+        "little. The data are noisy or sparse, or have a structure that the kernel lacks.",
+        result.median_width, range));
+  }
+  if (tuning.leverage > kInterpolatingLeverage) {
+    warnings.emplace_back(
+        "The fit interpolates: these data cannot tell noise from detail. Give epsilon if you know "
+        "it.");
+  } else if (worst > std::sqrt(2 * std::log(y.size())) + 3) {
+    // Normal noise seldom passes sqrt(2·ln n) deviations by much.
+    warnings.push_back(fmt::format(
+        "The largest residual is {:.3g} times the typical one. An outlier widens the whole band: "
+        "check that row, or give each row a scale of its own.",
+        worst));
+  }
+  if (model.assumptions().delta < 1.2 * model.smallest_delta()) {
+    warnings.push_back(fmt::format(
+        "Delta barely exceeds the smallest that fits, {:.3g}. If it is too small, the band is too "
+        "narrow.",
+        model.smallest_delta()));
+  }
+  return result;
+}
+
+}  // namespace hypercircle
