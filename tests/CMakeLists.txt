@@ -35,3 +35,6 @@ hypercircle_add_tests(
   app_tests SOURCES compare/compare_test.cc experiments/experiments_test.cc plot/plot_test.cc
   LIBRARIES hypercircle_test_plugins hypercircle_experiments)
 hypercircle_add_tests(tune_tests SOURCES tune/tune_test.cc LIBRARIES hypercircle_tune)
+if(TARGET hypercircle_python)
+  hypercircle_add_pytest(python python)
+endif()

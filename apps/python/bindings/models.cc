@@ -1,0 +1,178 @@
+// Kernels, models, ridge fits and what can be asked of them.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "apps/python/bindings/convert.h"
+#include "apps/python/bindings/interrupt.h"
+#include "apps/python/bindings/module.h"
+#include "hypercircle/hypercircle.h"
+
+namespace hypercircle::python {
+namespace {
+
+constexpr Index kBriefSamples = 500;
+constexpr Index kBriefQueries = 64;
+
+Length length_of(const Basis& basis, const Queries& queries) {
+  const bool brief = basis.distinct() <= kBriefSamples && queries.rows().rows() <= kBriefQueries;
+  return brief ? Length::brief : Length::unknown;
+}
+
+Kernel function_kernel(nb::callable function, double ulps) {
+  return custom_row_kernel(
+      [row = share(std::move(function))](std::span<const double> x, const MatrixView& points,
+                                         std::span<double> out) {
+        const WithGil gil;
+        // Copies, because the function may keep its arguments.
+        const Matrix point = Eigen::Map<const Matrix>(x.data(), 1, std::ssize(x));
+        const Vector values =
+            copy(nb::cast<VectorIn>((*row)(to_numpy(point), to_numpy(Matrix(points)))));
+        std::copy_n(values.begin(), std::min(values.size(), std::ssize(out)), out.begin());
+      },
+      ulps);
+}
+
+// The arrays belong to the basis.
+nb::dict sample_arrays(const nb::pointer_and_handle<Basis>& basis) {
+  nb::dict arrays;
+  const auto add = [&](const char* name, const auto& values) {
+    const std::array<std::size_t, 2> shape = {static_cast<std::size_t>(values.rows()),
+                                              static_cast<std::size_t>(values.cols())};
+    if (values.size() > 0) {
+      arrays[name] = nb::ndarray<nb::numpy, const double, nb::f_contig>(
+                         values.data(), values.NumDimensions, shape.data(), basis.h)
+                         .cast();
+    }
+  };
+  const Samples& samples = basis.p->samples();
+  add("x", samples.x);
+  add("y", samples.y);
+  add("sigma", samples.sigma);
+  add("covariance", samples.covariance);
+  return arrays;
+}
+
+Basis make_basis(nb::handle problem, const std::optional<Kernel>& kernel) {
+  return interruptibly(1, [samples = to_samples(problem), limits = to_limits(problem),
+                           kernel](const Execution& /*execution*/) mutable {
+    if (kernel) {
+      return Basis(std::move(samples), *kernel, limits);
+    }
+    Gram gram{std::exchange(samples.x, {})};
+    return Basis(std::move(samples), std::move(gram), limits);
+  });
+}
+
+HeldQueries make_queries(const MatrixIn& rows, const std::optional<VectorIn>& k00,
+                         std::optional<Index> derivative, const std::optional<VectorIn>& weights,
+                         bool owned) {
+  Queries queries = k00     ? Queries::sections(view(rows), copy(k00))
+                    : owned ? Queries(view(rows))
+                            : Queries::view(view(rows));
+  if (derivative) {
+    queries = queries.derivative(*derivative);
+  }
+  return {.queries = weights ? queries.weighted(copy(weights)) : queries, .rows = rows};
+}
+
+// The columns are those of hypercircle.Bounds.
+nb::object bound_table(const Model& model, const HeldQueries& asked, const SolverInfo& solver,
+                       const Settings& settings) {
+  auto work = [=](const Settings& running) {
+    const Intervals intervals = bound(model, asked.queries, solver, running);
+    Matrix table(intervals.size(), 7);
+    for (Index row = 0; const Interval& one : intervals) {
+      table.row(row++) << one.lower, one.midpoint, one.upper, one.gap,
+          one.status == Status::ok ? 1 : 0, one.claimed ? 1 : 0, one.evaluations;
+    }
+    return table;
+  };
+  const Length length =
+      solver.specialised ? length_of(model.basis(), asked.queries) : Length::unknown;
+  return to_numpy(interruptibly(settings, std::move(work), length));
+}
+
+// A row for each end: the samples' coefficients, the query's coefficient, and the value.
+nb::object witness_table(const Model& model, const HeldQueries& asked, const Settings& settings) {
+  return to_numpy(interruptibly(settings, [=](const Settings& running) {
+    Matrix table(2 * asked.queries.size(), model.basis().samples().y.size() + 2);
+    for (Index row = 0; const Witnesses& ends : witnesses(model, asked.queries, running)) {
+      for (const Witness* end : {&ends.lower, &ends.upper}) {
+        table.row(row++) << end->samples.transpose(), end->query, end->value;
+      }
+    }
+    return table;
+  }));
+}
+
+}  // namespace
+
+void bind_models(nb::module_& module) {
+  using nb::arg;
+  // A call that may wait for a factorisation must not hold the GIL, which a kernel may need.
+  using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+  nb::enum_<Noise>(module, "Noise").value("l2", Noise::l2).value("linf", Noise::linf);
+
+  nb::class_<Kernel>(module, "Kernel")
+      .def_static("parse", &Kernel::parse)
+      .def_static("from_function", function_kernel)
+      .def("__call__", [](const Kernel& kernel, const MatrixIn& x, const MatrixIn& y) {
+        return to_numpy(interruptibly(
+            1, [=](const Execution& /*execution*/) { return kernel(view(x), view(y)); }));
+      });
+
+  nb::class_<Basis>(module, "Basis")
+      .def_static("make", make_basis, arg(), arg().none())
+      .def("arrays", sample_arrays)
+      .def("rank", &Basis::rank, WithoutGil());
+
+  nb::class_<HeldQueries>(module, "Queries")
+      .def_static("make", make_queries, arg(), arg().none(), arg().none(), arg().none(), arg());
+
+  nb::class_<Model>(module, "Model")
+      .def_static("make",
+                  [](const Basis& basis, double delta, double epsilon, Noise noise, int threads) {
+                    return interruptibly(threads, [=](const Execution& execution) {
+                      return Model(basis, {delta, epsilon, noise}, execution);
+                    });
+                  })
+      .def("smallest_delta",
+           [](const Model& model) {
+             return interruptibly(
+                 0, [=](const Execution& /*execution*/) { return model.smallest_delta(); });
+           })
+      .def("bound", bound_table)
+      .def("witnesses", witness_table);
+
+  nb::class_<Ridge>(module, "Ridge")
+      .def_static("make",
+                  [](const Basis& basis, double rho, int threads) {
+                    return interruptibly(threads, [=](const Execution& execution) {
+                      return Ridge(basis, rho, execution);
+                    });
+                  })
+      .def("misfit", &Ridge::misfit)
+      .def("norm", &Ridge::norm)
+      .def("assumptions",
+           [](const Ridge& ridge, double alpha, Noise noise) {
+             const Assumptions rule = interruptibly(0, [=](const Execution& /*execution*/) {
+               return ridge.assumptions(alpha, noise);
+             });
+             return nb::make_tuple(rule.delta, rule.epsilon);
+           })
+      .def("predict", [](const Ridge& ridge, const Basis& basis, const HeldQueries& asked,
+                         int threads) {
+        return to_numpy(interruptibly(
+            threads,
+            [=](const Execution& execution) { return ridge.predict(asked.queries, execution); },
+            length_of(basis, asked.queries)));
+      });
+}
+
+}  // namespace hypercircle::python

@@ -1,0 +1,146 @@
+// Comparisons, checks, experiments, pictures and files.
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "apps/compare/conformance.h"
+#include "apps/compare/report/report.h"
+#include "apps/compare/suite.h"
+#include "apps/compare/tables.h"
+#include "apps/experiments/experiments.h"
+#include "apps/plot/result_plot.h"
+#include "apps/python/bindings/convert.h"
+#include "apps/python/bindings/interrupt.h"
+#include "apps/python/bindings/module.h"
+#include "apps/table/cbf.h"
+#include "apps/table/output.h"
+
+namespace hypercircle::python {
+namespace {
+
+using comparison::Comparison;
+using comparison::Entrant;
+using comparison::Grouping;
+using comparison::Problem;
+
+// The queries must own their points, because a comparison keeps them.
+Problem own_problem(const Model& model, const HeldQueries& asked, const std::string& kernel) {
+  return {.name = "data", .model = model, .queries = asked.queries, .kernel = kernel};
+}
+
+// Without a problem, the built-in suite. With `all`, entrants that accept nothing are left out.
+Comparison compare_solvers(const std::optional<Problem>& problem, std::optional<Noise> noise,
+                           const std::vector<Entrant>& entrants, bool all,
+                           const Settings& settings) {
+  return interruptibly(settings.execution.threads, [=](const Execution& execution) {
+    const std::vector<Problem> problems =
+        problem ? std::vector{*problem} : comparison::built_in_suite(noise, execution);
+    std::vector<Entrant> entered = entrants;
+    std::erase_if(entered, [&](const Entrant& one) {
+      return all && comparison::eligible({one.solver}, problems, settings.coordinates).empty();
+    });
+    return comparison::compare(problems, entered,
+                               {.tolerance = settings.tolerance,
+                                .coordinates = settings.coordinates,
+                                .execution = execution});
+  });
+}
+
+// The rows as JSON, and the picture.
+std::pair<std::string, std::string> run_experiment(const std::string& name,
+                                                   const SolverInfo& solver,
+                                                   const Settings& settings) {
+  return interruptibly(settings, [=](const Settings& running) {
+    const experiments::Outcome outcome = experiments::run(name, solver, running);
+    return std::pair(format_table(Format::json, outcome.fields, outcome.rows), outcome.svg());
+  });
+}
+
+// `table` has the columns lower, midpoint and upper, or else one for a fit.
+std::string draw(const Basis& basis, const std::vector<std::string>& inputs,
+                 const std::string& response, const std::string& title, bool with_values,
+                 const MatrixIn& points, const MatrixIn& table) {
+  const nb::gil_scoped_release release;
+  const Samples& samples = basis.samples();
+  plot::Labels labels{.inputs = {}, .response = response, .title = title};
+  for (const std::string& input : inputs) {
+    const bool logged = std::ranges::count(samples.log, std::ssize(labels.inputs)) > 0;
+    labels.inputs.push_back({input, logged ? plot::Scale::log : plot::Scale::linear});
+  }
+  plot::ResultPlot picture(std::move(labels));
+  const MatrixView results = view(table);
+  if (results.cols() == 1) {
+    picture.add(view(points), Vector(results.col(0)));
+  } else {
+    Intervals intervals;
+    for (const auto& row : results.rowwise()) {
+      intervals.push_back({.lower = row[0], .midpoint = row[1], .upper = row[2]});
+    }
+    picture.add(view(points), intervals);
+  }
+  return picture.svg(samples.x, with_values ? samples.y : Vector());
+}
+
+std::string cone_file(const Model& model, const HeldQueries& asked, const Settings& settings,
+                      bool lower) {
+  return interruptibly(settings, [=](const Settings& running) {
+    const End end = lower ? End::lower : End::upper;
+    std::string file;
+    write_cbf([&](std::string_view text) { file += text; },
+              cone_program(model, asked.queries, end, running), end);
+    return file;
+  });
+}
+
+}  // namespace
+
+void bind_reports(nb::module_& module) {
+  using nb::arg;
+  nb::class_<Problem>(module, "Problem").def_static("make", own_problem);
+  nb::class_<Entrant>(module, "Entrant").def(nb::init<SolverInfo, SolverOptions, std::string>());
+  nb::enum_<Grouping>(module, "Grouping")
+      .value("solver", Grouping::solver)
+      .value("noise", Grouping::noise)
+      .value("problem", Grouping::problem);
+
+  nb::class_<Comparison>(module, "Comparison")
+      .def("scores",
+           [](const Comparison& all, Grouping grouping, bool json) {
+             return score_table(all, json ? Format::json : Format::table, grouping);
+           })
+      .def("raw_rows",
+           [](const Comparison& all) {
+             std::string json;
+             write_raw_rows(all, Format::json, [&](std::string_view text) { json += text; });
+             return json;
+           })
+      .def("html", comparison::html_report);
+  module.def("compare", compare_solvers, arg().none(), arg().none(), arg(), arg(), arg());
+
+  module.def("check_solver", [](const SolverInfo& solver, const SolverOptions& options) {
+    return interruptibly(0, [=](const Execution& execution) {
+      std::vector<std::tuple<std::string, bool, std::string>> results;
+      for (const auto& [name, passed, detail] : check_solver(solver, options, {}, execution)) {
+        results.emplace_back(name, passed, detail);
+      }
+      return results;
+    });
+  });
+  module.attr("EXPERIMENT_TOLERANCE") = experiments::kTolerance;
+  module.def("experiment", run_experiment);
+  module.def("draw", draw);
+  module.def("cone_file", cone_file);
+  module.def("write_file",
+             [](const std::string& path, const std::string& text) { write_file(path, text); });
+}
+
+}  // namespace hypercircle::python

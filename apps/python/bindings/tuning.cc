@@ -1,0 +1,60 @@
+// Tuning and its review.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "apps/python/bindings/convert.h"
+#include "apps/python/bindings/interrupt.h"
+#include "apps/python/bindings/module.h"
+#include "apps/tune/review.h"
+#include "apps/tune/tune.h"
+
+namespace hypercircle::python {
+namespace {
+
+Tuning tune_problem(nb::handle problem, Noise noise, const std::optional<Kernel>& kernel,
+                    std::optional<double> delta, std::optional<double> epsilon,
+                    std::optional<double> offset, const std::vector<Index>& never_log,
+                    int threads) {
+  const Known known{noise, kernel, delta, epsilon, offset, never_log};
+  return interruptibly(threads, [samples = to_samples(problem), limits = to_limits(problem),
+                                 known](const Execution& execution) mutable {
+    return tune(std::move(samples), known, limits, execution);
+  });
+}
+
+nb::tuple review_tuning(const Tuning& tuning, nb::handle problem, int threads) {
+  const Review result =
+      interruptibly(threads, [tuning, limits = to_limits(problem)](const Execution& execution) {
+        return review(tuning, limits, execution);
+      });
+  nb::object held_out = nb::none();
+  if (const auto& held = result.held_out) {
+    held_out = nb::make_tuple(held->rows, held->distance, held->allowed, held->refuted());
+  }
+  nb::dict residuals;
+  for (const Residual& residual : result.largest_residuals) {
+    residuals[nb::int_(residual.row)] = residual.value;
+  }
+  return nb::make_tuple(result.median_width, held_out, residuals, result.warnings);
+}
+
+}  // namespace
+
+void bind_tuning(nb::module_& module) {
+  using nb::arg;
+  nb::class_<Tuning>(module, "Tuning")
+      .def_prop_ro("expression", [](const Tuning& found) { return found.kernel.expression(); })
+      .def_prop_ro("basis", [](const Tuning& found) { return found.model.basis(); })
+      .def_prop_ro("offset",
+                   [](const Tuning& found) { return found.model.basis().samples().offset; })
+      .def_prop_ro("log", [](const Tuning& found) { return found.model.basis().samples().log; })
+      .def_prop_ro("delta", [](const Tuning& found) { return found.model.assumptions().delta; })
+      .def_prop_ro("epsilon", [](const Tuning& found) { return found.model.assumptions().epsilon; })
+      .def_ro("deviation", &Tuning::deviation)
+      .def("review", review_tuning);
+  module.def("tune", tune_problem, arg(), arg(), arg().none(), arg().none(), arg().none(),
+             arg().none(), arg(), arg());
+}
+
+}  // namespace hypercircle::python

@@ -1,0 +1,37 @@
+"""Guaranteed error bars from noisy samples."""
+
+from hypercircle import _core
+from hypercircle._core import Objective, Solver
+from hypercircle._internal.problem import kernel_matrix
+from hypercircle.comparison import Comparison, compare, experiment
+from hypercircle.errors import InfeasibleError, SolverError, TuningWarning
+from hypercircle.regressor import HypercircleRegressor
+from hypercircle.results import Bounds, Witness, Witnesses
+from hypercircle.ridge import HypercircleRidge
+from hypercircle.solvers import available_solvers, check_solver, load_plugin, register_solver
+from hypercircle.tuning import Tuning, tune
+
+__version__ = _core.version()
+
+__all__ = [
+    "Bounds",
+    "Comparison",
+    "HypercircleRegressor",
+    "HypercircleRidge",
+    "InfeasibleError",
+    "Objective",
+    "Solver",
+    "SolverError",
+    "Tuning",
+    "TuningWarning",
+    "Witness",
+    "Witnesses",
+    "available_solvers",
+    "check_solver",
+    "compare",
+    "experiment",
+    "kernel_matrix",
+    "load_plugin",
+    "register_solver",
+    "tune",
+]

@@ -1,0 +1,140 @@
+"""What the estimators share: their samples, their queries and their pickles."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from hypercircle import _core
+from hypercircle._internal import checks
+from hypercircle._internal.checks import Array, Column
+from hypercircle._internal.problem import PRECOMPUTED, Fitted, KernelLike, Problem
+from hypercircle._internal.questions import Question, is_dask
+from hypercircle.results import Picture
+
+PICKLE_FORMAT = 1
+
+
+def means(value: object, word: str) -> bool:
+    return isinstance(value, str) and value == word
+
+
+class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    kernel: KernelLike | None
+    offset: float | None
+    log: Column | Sequence[Column] | None
+    kernel_ulps: float
+    max_memory: int | None
+    threads: int | None
+
+    _state: Fitted | None = None
+    _response: str
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._state is not None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = means(self.kernel, PRECOMPUTED)
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        attributes = dict(vars(self))
+        state = attributes.pop("_state", None)
+        return {
+            "format": PICKLE_FORMAT,
+            "attributes": attributes,
+            "fitted": None if state is None else state.stored(),
+        }
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        if stored.get("format") != PICKLE_FORMAT:
+            raise ValueError(
+                f"this pickle has format {stored.get('format')!r}, and this version of hypercircle "
+                f"reads format {PICKLE_FORMAT}: upgrade hypercircle"
+            )
+        self.__dict__.update(stored["attributes"])
+        if stored["fitted"] is not None:
+            self._state = Fitted.restore(stored["fitted"])
+
+    @property
+    def _fitted(self) -> Fitted:
+        if self._state is None:
+            check_is_fitted(self)
+        assert self._state is not None
+        return self._state
+
+    @property
+    def rank_(self) -> int:
+        """The largest rank factorised so far."""
+        return self._fitted.basis().rank()
+
+    def _position(self, name: str, column: object) -> int:
+        names = getattr(self, "feature_names_in_", None)
+        return checks.position(name, column, self.n_features_in_, names)
+
+    def _problem(
+        self, X: ArrayLike, y: ArrayLike, sigma: ArrayLike | None, covariance: ArrayLike | None
+    ) -> Problem:
+        """Starts a fit, forgetting the last one."""
+        self.__dict__.pop("_state", None)
+        if np.ma.is_masked(X) or np.ma.is_masked(y):
+            raise ValueError("X or y has masked entries")
+        self._response = str(getattr(y, "name", None) or "y")
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        log = [] if self.log is None or means(self.log, "tune") else self.log
+        columns = log if isinstance(log, list | tuple | np.ndarray) else [log]
+        x = checks.floats("X", X, 2)
+        return Problem(
+            x=x.copy() if means(self.kernel, PRECOMPUTED) else x,
+            y=checks.floats("y", y, 1),
+            sigma=checks.optional_floats("sigma", sigma, 1),
+            covariance=checks.optional_floats("covariance", covariance, 2),
+            offset=0.0 if self.offset is None else checks.number("offset", self.offset),
+            log=sorted({self._position("log", column) for column in columns}),
+            kernel="tune" if self.kernel is None else self.kernel,
+            kernel_ulps=checks.number("kernel_ulps", self.kernel_ulps),
+            max_memory=checks.count("max_memory", self.max_memory, 2**63),
+        )
+
+    def _points(self, X: Any) -> Array:
+        # Validation takes longer than a query. A plain, finite array of the right shape needs none.
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f"
+        expected = plain and X.shape[1] == self.n_features_in_ and np.isfinite(X).all()
+        if not expected or hasattr(self, "feature_names_in_"):
+            if np.ma.is_masked(X):
+                raise ValueError("X has masked entries")
+            X = validate_data(self, X, reset=False, dtype=np.float64, ensure_min_samples=0)
+        return checks.floats("X", X, 2)
+
+    def _question(
+        self, X: Any, derivative: Column | None, weights: ArrayLike | None, k00: ArrayLike | None
+    ) -> Question:
+        if self._fitted.problem.precomputed != (k00 is not None):
+            raise ValueError(
+                "k00, each query's inner product with itself, must be given with "
+                "kernel='precomputed', and only then"
+            )
+        if not is_dask(X):
+            X = self._points(X)
+        elif X.ndim != 2 or X.shape[1] != self.n_features_in_:
+            raise ValueError(f"X must have {self.n_features_in_} columns, not shape {X.shape}")
+        input_ = None if derivative is None else self._position("derivative", derivative)
+        return Question(X, k00, input_, weights)
+
+    def _draw(self, X: ArrayLike, table: Array, derivative: Column | None) -> Picture:
+        numbered = [f"x{i}" for i in range(self.n_features_in_)]
+        inputs = list(getattr(self, "feature_names_in_", numbered))
+        response = self._response
+        if derivative is not None:
+            response = f"d {response} / d {inputs[self._position('derivative', derivative)]}"
+        kernel = self._fitted.problem.kernel
+        title = kernel if isinstance(kernel, str) else ""
+        basis, points = self._fitted.basis(), self._points(X)
+        return Picture(
+            _core.draw(basis, inputs, response, title, derivative is None, points, table)
+        )

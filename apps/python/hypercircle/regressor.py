@@ -1,0 +1,265 @@
+"""Guaranteed intervals, as a scikit-learn regressor."""
+
+import copy
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hypercircle import _core
+from hypercircle._internal import checks
+from hypercircle._internal.checks import Array, Column
+from hypercircle._internal.estimates import estimate
+from hypercircle._internal.estimator import KernelEstimator, means
+from hypercircle._internal.problem import Fitted, KernelLike, Problem
+from hypercircle._internal.questions import ask
+from hypercircle.errors import TuningWarning
+from hypercircle.results import Bounds, Picture, Text, Witness, Witnesses
+from hypercircle.solvers import SolverLike, Solving
+
+Bound: TypeAlias = float | Literal["tune"] | None
+NoiseNorm: TypeAlias = Literal["l2", "linf"]
+
+
+class HypercircleRegressor(KernelEstimator):
+    """Bounds every f with ``‖f − offset‖ ≤ delta`` and ``‖f(X) − y‖ ≤ epsilon``.
+
+    Parameters
+    ----------
+    kernel : str or callable
+        An expression such as ``"4*matern52(0.6) + constant"``; a function from two arrays of
+        points to their kernel matrix; ``"precomputed"``; or ``"tune"``.
+    delta, epsilon : float or "tune"
+        The bounds on the function's norm and on the noise. Tuned values are estimates, and carry no
+        guarantee. Any of these three that is left out is tuned, with a ``TuningWarning``.
+    noise : "l2" or "linf"
+        Whether epsilon bounds the noise vector's length or its largest entry.
+    offset : float, optional
+        By default 0, or the mean of y if the kernel or delta is tuned.
+    log : input, list of inputs or "tune", optional
+        The inputs whose logarithm the kernel sees, by position or name.
+    solver : str or callable
+        A name from ``available_solvers()``, or a function as for ``register_solver``.
+    solver_options : dict, optional
+    basis : "auto", "spectral" or "sample"
+        The coordinates that the solver works in.
+    tolerance : float
+        The gap to reach, as a share of an interval's width.
+    threads : int, optional
+        By default every core. Results do not depend on it.
+    max_memory : int, optional
+        Bytes for factorisations; by default half of the machine's.
+    kernel_ulps : float
+        How many rounding errors the values of a kernel function may carry.
+    """
+
+    def __init__(
+        self,
+        kernel: KernelLike | None = None,
+        delta: Bound = None,
+        epsilon: Bound = None,
+        *,
+        noise: NoiseNorm = "l2",
+        offset: float | None = None,
+        log: Column | Sequence[Column] | None = None,
+        solver: SolverLike = "auto",
+        solver_options: Mapping[str, Any] | None = None,
+        basis: Literal["auto", "spectral", "sample"] = "auto",
+        tolerance: float = 1e-6,
+        threads: int | None = None,
+        max_memory: int | None = None,
+        kernel_ulps: float = 8,
+    ) -> None:
+        self.kernel = kernel
+        self.delta = delta
+        self.epsilon = epsilon
+        self.noise = noise
+        self.offset = offset
+        self.log = log
+        self.solver = solver
+        self.solver_options = solver_options
+        self.basis = basis
+        self.tolerance = tolerance
+        self.threads = threads
+        self.max_memory = max_memory
+        self.kernel_ulps = kernel_ulps
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sigma: ArrayLike | None = None,
+        covariance: ArrayLike | None = None,
+    ) -> Self:
+        """Factorises the samples, or raises ``InfeasibleError`` if no function fits them.
+
+        Noise is measured in units of each row's ``sigma``, or of a ``covariance`` (l2 only).
+        """
+        problem = self._problem(X, y, sigma, covariance)
+        self._solving().prepare(self.noise)
+        names = ("kernel", "delta", "epsilon")
+        missing = [name for name in names if getattr(self, name) is None]
+        if missing or any(means(getattr(self, name), "tune") for name in names):
+            self._estimate(problem)
+        else:
+            self._assume(problem, None)
+        if missing:
+            warnings.warn(
+                f"{', '.join(missing)}: not given, so estimated from the data, with no guarantee. "
+                "Give what you know, and 'tune' for the rest.",
+                TuningWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def _estimate(self, problem: Problem) -> _core.Tuning:
+        self._state, tuning = estimate(problem, self.get_params(deep=False))
+        return tuning
+
+    def _assume(self, problem: Problem, basis: _core.Basis | None) -> None:
+        numbers = {name: checks.number(name, getattr(self, name)) for name in ("delta", "epsilon")}
+        state = Fitted(problem, {**numbers, "noise": self.noise}, basis)
+        state.model(checks.thread_count(self.threads))
+        self._state = state
+
+    def _solving(self) -> Solving:
+        tolerance = checks.number("tolerance", self.tolerance)
+        threads = checks.thread_count(self.threads)
+        return Solving(self.solver, self.solver_options, self.basis, tolerance, threads)
+
+    def with_assumptions(
+        self,
+        delta: float | None = None,
+        epsilon: float | None = None,
+        noise: NoiseNorm | None = None,
+    ) -> Self:
+        """A fitted copy with other assumptions, which shares this one's factorisation."""
+        problem = self._fitted.problem
+        other = copy.copy(self).set_params(
+            kernel=problem.kernel,
+            offset=problem.offset,
+            log=problem.log or None,
+            delta=self.delta_ if delta is None else delta,
+            epsilon=self.epsilon_ if epsilon is None else epsilon,
+            noise=self._fitted.numbers["noise"] if noise is None else noise,
+        )
+        other._assume(problem, self._fitted.basis())
+        return other  # type: ignore[no-any-return]
+
+    @overload
+    def predict(
+        self, X: ArrayLike, return_interval: Literal[False] = False, **query: Any
+    ) -> Array: ...
+    @overload
+    def predict(
+        self, X: ArrayLike, return_interval: Literal[True], **query: Any
+    ) -> tuple[Array, Array, Array]: ...
+    def predict(self, X: ArrayLike, return_interval: bool = False, **query: Any) -> Any:
+        """The intervals' midpoints, which have the least worst-case error.
+
+        With ``return_interval``, which a ``Pipeline`` passes on: ``(midpoint, lower, upper)``.
+        Other keywords are those of ``bound``.
+        """
+        table = self._table(X, **query)
+        return (table[:, 1], table[:, 0], table[:, 2]) if return_interval else table[:, 1]
+
+    def predict_interval(self, X: ArrayLike, **query: Any) -> tuple[Array, Array]:
+        """``(lower, upper)``. Keywords are those of ``bound``."""
+        table = self._table(X, **query)
+        return table[:, 0], table[:, 2]
+
+    def bound(
+        self,
+        X: ArrayLike,
+        *,
+        derivative: Column | None = None,
+        weights: ArrayLike | None = None,
+        k00: ArrayLike | None = None,
+    ) -> Bounds:
+        """The interval of f at each row of X, with its gap and status.
+
+        Parameters
+        ----------
+        X : array, data frame or Dask array
+            With a precomputed kernel, each row holds a query's inner products with the samples.
+        derivative : input, optional
+            Bound the partial derivative in this input instead.
+        weights : array, optional
+            Bound one weighted sum over the rows instead.
+        k00 : array
+            With a precomputed kernel, each query's inner product with itself.
+        """
+        table = self._table(X, derivative, weights, k00)
+        lower, midpoint, upper, gap, ok, claimed, evaluations = (table[:, i] for i in range(7))
+        return Bounds(
+            lower, midpoint, upper, gap, ok > 0, claimed > 0, evaluations.astype(np.int64)
+        )
+
+    def _table(
+        self,
+        X: ArrayLike,
+        derivative: Column | None = None,
+        weights: ArrayLike | None = None,
+        k00: ArrayLike | None = None,
+    ) -> Any:
+        question = self._question(X, derivative, weights, k00)
+        return ask(self._fitted, question, self._solving(), len(Bounds._fields))
+
+    def _call(
+        self,
+        X: ArrayLike,
+        derivative: Column | None = None,
+        weights: ArrayLike | None = None,
+        k00: ArrayLike | None = None,
+    ) -> tuple[_core.Model, _core.Queries, _core.Settings]:
+        """The library's arguments, with a copy of the queries."""
+        queries = self._question(X, derivative, weights, k00).queries(owned=True)
+        solving = self._solving()
+        _, settings = solving.prepare(self._fitted.numbers["noise"])
+        return self._fitted.model(solving.threads), queries, settings
+
+    def witnesses(self, X: ArrayLike, **query: Any) -> Witnesses:
+        """The functions that attain each interval's ends. Keywords are those of ``bound``."""
+        table = _core.Model.witnesses(*self._call(X, **query))
+        lower, upper = (
+            Witness(end[:, :-2], end[:, -2], end[:, -1]) for end in (table[::2], table[1::2])
+        )
+        return Witnesses(lower, upper)
+
+    def export(self, X: ArrayLike, end: Literal["lower", "upper"] = "upper", **query: Any) -> Text:
+        """The cone program, in CBF, whose optimum is one end of a single query's interval."""
+        if end not in ("lower", "upper"):
+            raise ValueError(f"end must be 'lower' or 'upper', not {end!r}")
+        return Text(_core.cone_file(*self._call(X, **query), end == "lower"))
+
+    def plot(self, X: ArrayLike, *, derivative: Column | None = None) -> Picture:
+        """The band over one input, or maps of the midpoint and the width over two."""
+        return self._draw(X, np.asarray(self._table(X, derivative)[:, :3]), derivative)
+
+    @property
+    def kernel_(self) -> KernelLike:
+        """The kernel in use, whether given or tuned."""
+        return self._fitted.problem.kernel
+
+    @property
+    def offset_(self) -> float:
+        return self._fitted.problem.offset
+
+    @property
+    def log_(self) -> list[int]:
+        return list(self._fitted.problem.log)
+
+    @property
+    def delta_(self) -> float:
+        return float(self._fitted.numbers["delta"])
+
+    @property
+    def epsilon_(self) -> float:
+        return float(self._fitted.numbers["epsilon"])
+
+    @property
+    def smallest_delta_(self) -> float:
+        """The norm of the smallest function that fits the samples to within epsilon."""
+        return self._fitted.model().smallest_delta()

@@ -1,0 +1,128 @@
+"""Solvers by name: built in, from plugins, or written in Python."""
+
+import dataclasses
+import functools
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from hypercircle import _core
+from hypercircle._core import Objective, Solver
+from hypercircle._internal import checks
+from hypercircle._internal.checks import Array
+from hypercircle._internal.problem import Fitted
+
+# Called with an Objective and any options. Returns the best x, or something like SciPy's
+# OptimizeResult, with `x` and `success`.
+Minimize: TypeAlias = Callable[..., Any]
+SolverLike: TypeAlias = str | Minimize
+
+_registered: dict[str, Minimize] = {}
+
+
+def register_solver(name: str, minimize: Minimize) -> None:
+    """Lets ``solver=name`` and ``compare`` use a Python function, in place of any of that name.
+
+    Its docstring's first line is its summary, and its keyword parameters are its options.
+    """
+    taken = ["", "auto", *(solver.name for solver in _core.available_solvers())]
+    if not isinstance(name, str) or name in taken:
+        raise ValueError(f"a solver cannot be named {name!r}: these are taken: {taken[1:]}")
+    if not callable(minimize):
+        raise ValueError(f"a solver must be a function, not {minimize!r}")
+    _registered[name] = minimize
+
+
+def load_plugin(file: str | os.PathLike[str]) -> list[str]:
+    """Adds a shared library's solvers, and returns their names."""
+    return _core.load_plugin(file)
+
+
+def available_solvers() -> list[Solver]:
+    """Every solver that can be named."""
+    return _core.available_solvers() + [_wrap(*entry, {}) for entry in _registered.items()]
+
+
+class Check(NamedTuple):
+    name: str
+    passed: bool
+    detail: str  # why it failed
+
+
+def check_solver(solver: SolverLike, options: Mapping[str, Any] | None = None) -> list[Check]:
+    """Runs the conformance checks that the built-in solvers pass."""
+    return [Check(*check) for check in _core.check_solver(*resolve(solver, options))]
+
+
+def _wrap(name: str, minimize: Minimize, options: Mapping[str, Any]) -> Solver:
+    signature = inspect.signature(minimize)
+    try:
+        signature.bind(None, **options)
+    except TypeError as error:
+        known = list(signature.parameters)[1:]
+        raise ValueError(f"solver {name!r} has the options {known}: {error}") from None
+
+    def run(objective: Objective) -> tuple[Array, bool]:
+        result = minimize(objective, **options)
+        x = checks.floats("the solver's result", getattr(result, "x", result), 1)
+        return x, bool(getattr(result, "success", True))
+
+    return Solver.from_function(name, (inspect.getdoc(minimize) or "").partition("\n")[0], run)
+
+
+def resolve(
+    solver: SolverLike,
+    options: Mapping[str, Any] | None,
+    noise: _core.Noise = _core.Noise.l2,
+    coordinates: _core.Coordinates = _core.Coordinates.auto,
+) -> tuple[Solver, dict[str, str]]:
+    """The solver, and the options that the library is to pass to it."""
+    if options is not None and not isinstance(options, Mapping):
+        raise ValueError(f"solver_options must be a dict, not {options!r}")
+    options = options or {}
+    if callable(solver):
+        return _wrap(getattr(solver, "__name__", "python"), solver, options), {}
+    if not isinstance(solver, str):
+        raise ValueError(f"solver must be a name or a function, not {solver!r}")
+    if solver in _registered:
+        return _wrap(solver, _registered[solver], options), {}
+    found = _core.find_solver(solver, noise, coordinates)
+    return found, {str(key): str(value) for key, value in options.items()}
+
+
+@dataclasses.dataclass
+class Solving:
+    """How to solve. A pickle of it brings along a solver that another process would not know."""
+
+    solver: SolverLike
+    options: Mapping[str, Any] | None
+    basis: str
+    tolerance: float
+    threads: int
+
+    def prepare(self, noise: str) -> tuple[Solver, _core.Settings]:
+        coordinates = checks.choice("basis", self.basis, _core.Coordinates)
+        solver, options = resolve(
+            self.solver, self.options, checks.choice("noise", noise, _core.Noise), coordinates
+        )
+        if options:
+            solver.check_options(options)
+        return solver, _core.Settings.make(self.tolerance, coordinates, options, self.threads)
+
+    def __call__(self, fitted: Fitted, queries: _core.Queries) -> Array:
+        return fitted.model(self.threads).bound(queries, *self.prepare(fitted.numbers["noise"]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields, plugin = dict(vars(self)), None
+        if isinstance(self.solver, str) and self.solver != "auto":
+            fields["solver"] = _registered.get(self.solver, self.solver)
+            plugin = {one.name: one.origin for one in available_solvers()}[self.solver]
+        return functools.partial(_arrive, plugin, fields), ()
+
+
+def _arrive(plugin: str | None, fields: dict[str, Any]) -> Solving:
+    name = fields["solver"]
+    if plugin and isinstance(name, str) and all(one.name != name for one in available_solvers()):
+        load_plugin(plugin)
+    return Solving(**fields)
