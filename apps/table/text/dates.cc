@@ -96,7 +96,7 @@ std::string format_date(double days) {
     count = unit * std::llround(days * (kMicrosecondsInDay / static_cast<double>(unit)));
     if (static_cast<double>(count) / kMicrosecondsInDay == days) break;
   }
-  const chrono::sys_time<chrono::microseconds> moment{chrono::microseconds(count)};
+  const chrono::sys_time<chrono::microseconds> moment{chrono::microseconds{count}};
   const auto midnight = chrono::floor<chrono::days>(moment);
   const chrono::year_month_day date(midnight);
   std::string text =
