@@ -79,11 +79,17 @@ void run(Job& job) {
   }
   ProgressBar bar(job.quiet);
   Settings watched = settings;
-  watched.progress = [&bar](Index done) { bar.advance(done); };
+  // The first queries may call for a second, more precise factorisation.
+  std::optional<Stopwatch> stopwatch(std::in_place, job.quiet, "solving the first queries");
+  watched.progress = [&](Index done) {
+    stopwatch.reset();
+    bar.advance(done);
+  };
   Tally tally;
   while (const auto queries = source.next()) {
     bar.expect(source.expected());
     const Intervals intervals = bound(model, *queries, solver, watched);
+    stopwatch.reset();
     if (outputs.results().is_terminal()) bar.erase();
     listing.add(*queries, intervals);
     picture.add(*queries, intervals);

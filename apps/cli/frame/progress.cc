@@ -23,6 +23,11 @@ void draw(std::string_view line) { std::fputs(fmt::format("\r{}\x1B[K", line).c_
 ProgressBar::ProgressBar(bool quiet) : enabled_(is_watched(quiet)) {}
 
 void ProgressBar::advance(std::int64_t steps) {
+  // The first steps include the set-up, so the pace is measured from after them.
+  if (done_ == 0) {
+    start_ = std::chrono::steady_clock::now();
+    untimed_ = steps;
+  }
   done_ += steps;
   if (!enabled_) return;
   const double seconds =
@@ -30,12 +35,13 @@ void ProgressBar::advance(std::int64_t steps) {
   if (seconds < next_draw_) return;
   next_draw_ = seconds + 0.1;
   std::string line = fmt::format("{} done", done_);
-  if (total_ && done_ > 0) {
+  if (total_ && done_ > untimed_) {
     constexpr int cells = 30;
     const double share = std::min(1.0, static_cast<double>(done_) / *total_);
-    line = fmt::format("[{:<{}}] {:3.0f}%  {}, {:.0f} s left",
-                       std::string(static_cast<std::size_t>(share * cells), '#'), cells,
-                       100 * share, line, seconds * (1 - share) / share);
+    line =
+        fmt::format("[{:<{}}] {:3.0f}%  {}, {:.0f} s left",
+                    std::string(static_cast<std::size_t>(share * cells), '#'), cells, 100 * share,
+                    line, seconds * (1 - share) * *total_ / static_cast<double>(done_ - untimed_));
   }
   draw(line);
   drawn_ = true;

@@ -27,8 +27,9 @@ class ProgressBar {
   bool enabled_;
   bool drawn_ = false;
   std::int64_t done_ = 0;
+  std::int64_t untimed_ = 0;
   std::optional<double> total_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_;
   double next_draw_ = 0.5;  // seconds from the start
 };
 
