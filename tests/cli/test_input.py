@@ -197,3 +197,10 @@ def test_repeated_inputs_that_disagree_need_epsilon_and_no_delta_helps(hc):
     epsilon = float(re.search("--epsilon (.*)", message)[1])
     assert 0.02**0.5 <= epsilon <= 0.143
     assert hc(f"{job} --epsilon {epsilon}").column("midpoint") == pytest.approx([1])
+
+
+def test_a_plot_of_three_varying_inputs_is_refused_before_any_row_is_printed(hc):
+    hc.write("d.csv", "a,b,c,y\n0,0,0,1\n1,1,1,2\n")
+    result = hc(f"bound d.csv {FIT} --grid 2 --plot p.svg", code=2)
+    assert "one or two inputs" in result.stderr
+    assert (result.stdout, hc.files()) == ("", ["d.csv"])

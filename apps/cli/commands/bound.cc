@@ -91,8 +91,8 @@ void run(Job& job) {
     const Intervals intervals = bound(model, *queries, solver, watched);
     stopwatch.reset();
     if (outputs.results().is_terminal()) bar.erase();
-    listing.add(*queries, intervals);
     picture.add(*queries, intervals);
+    listing.add(*queries, intervals);
     if (witness_file) witness_file->add(model, *queries, settings);
     tally.add(intervals);
   }

@@ -34,8 +34,8 @@ void run(Job& job) {
   ProgressBar bar(job.quiet || outputs.results().is_terminal());
   while (const auto queries = source.next()) {
     const Vector fit = ridge.predict(*queries, job.execution);
-    listing.add(*queries, fit);
     picture.add(*queries, fit);
+    listing.add(*queries, fit);
     bar.expect(source.expected());
     bar.advance(fit.size());
   }
