@@ -83,7 +83,7 @@ std::optional<double> parse_date(std::string_view text) {
   const double time = scanner.accept("Tt ") ? scan_time(scanner) : 0;
   const chrono::year_month_day date = year / month / day;
   if (!scanner.succeeded() || !date.ok()) return std::nullopt;
-  const auto days = static_cast<double>(chrono::sys_days(date).time_since_epoch().count());
+  const auto days = static_cast<double>(chrono::sys_days{date}.time_since_epoch().count());
   return (days * kMicrosecondsInDay + time) / kMicrosecondsInDay;
 }
 
@@ -96,7 +96,7 @@ std::string format_date(double days) {
     count = unit * std::llround(days * (kMicrosecondsInDay / static_cast<double>(unit)));
     if (static_cast<double>(count) / kMicrosecondsInDay == days) break;
   }
-  const chrono::sys_time<chrono::microseconds> moment{chrono::microseconds{count}};
+  const auto moment = chrono::sys_days{} + chrono::microseconds{count};
   const auto midnight = chrono::floor<chrono::days>(moment);
   const chrono::year_month_day date(midnight);
   std::string text =
