@@ -37,7 +37,8 @@ add_library(
   support/parallel.cc)
 hypercircle_source_target(hypercircle_core)
 target_include_directories(hypercircle_core PUBLIC include)
-target_include_directories(hypercircle_core SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
+target_include_directories(hypercircle_core SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR}
+                           $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # Highway compiles for AVX-512, AVX2 and the baseline. Its scalable vectors cannot be members.
 set(HYPERCIRCLE_SKIPPED_TARGETS
@@ -48,7 +49,7 @@ target_compile_definitions(hypercircle_core
 target_link_libraries(
   hypercircle_core
   PUBLIC Eigen3::Eigen
-  PRIVATE hwy::hwy TBB::tbb fmt::fmt ${LAPACKE_LIBRARY} ${OPENBLAS_LIBRARY} -l:libgfortran.a
+  PRIVATE TBB::tbb fmt::fmt ${LAPACKE_LIBRARY} ${OPENBLAS_LIBRARY} -l:libgfortran.a
           $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-l:libquadmath.a>)
 target_link_options(hypercircle_core INTERFACE LINKER:--exclude-libs,ALL LINKER:--gc-sections
                     LINKER:--wrap=openblas_num_threads_env LINKER:-Bsymbolic-functions)

@@ -10,7 +10,7 @@ namespace hypercircle {
 class ExactSearchSolver final : public Solver {
  public:
   Claim solve(DualProblem& problem, Vector& c) override {
-    dynamic_cast<ExactSearch&>(problem).minimise(c);
+    problem.exact_search().minimise(c);
     return Claim::converged;
   }
 };

@@ -39,8 +39,8 @@ class FullSpectrum final : public Spectrum {
     const Index n = rank = data.size();
     const double least = system.values[0];
     // The kernel's errors in the joint matrix of samples and query are at most
-    // u·(spread·|c| + scale)², which is at most 2u·spread²·|c|² + 2u·scale².
-    double noise = 2 * kUnit * square(data.spread()) + system.residual;
+    // u·(spread·|c| + scale)², which is at most 1.25u·spread²·|c|² + 5u·scale².
+    double noise = 1.25 * kUnit * square(data.spread()) + system.residual;
     if (least < -noise - kLeeway * system.values[n - 1]) {
       throw InputError(
           fmt::format("the {} is not positive semidefinite: it has the eigenvalue {:.3g}",
@@ -98,7 +98,7 @@ class FullSpectrum final : public Spectrum {
       a.array() *= inverse_s_.array();
       const double p2 = own[i] - a.squaredNorm();
       if (!data_.kernel().precise) check_consistent(p2, own[i], which[i]);
-      section.rounding = 4 * kUnit * square(scales[i]);
+      section.rounding = 7 * kUnit * square(scales[i]);
       section.p2 = std::max(p2 + section.rounding, section.rounding / 2);
       section.coupling = 2 * kUnit * scales[i] * data_.spread();
       section.a = section.rest = a.data();

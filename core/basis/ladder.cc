@@ -20,6 +20,8 @@ constexpr double kMostWork = 4e11;  // samples·rank²
 // With many samples, a first step into double-double stops at this residual, which halves its cost.
 constexpr Index kManySamples = 4096;
 constexpr double kHalfwayResidual = 1e-23;
+// A factor that leaves out more than this share is no better than double.
+constexpr double kLeastGain = kUnit / 100;
 
 // Half of the machine's memory, or of the container's if that is less.
 std::size_t default_memory() {
@@ -71,7 +73,12 @@ std::unique_ptr<Spectrum> Ladder::in_double_double(double residual) const {
   const Index most = std::min({kLargestPreciseRank, rank_that_fits<DoubleDouble>(max_memory_ / 2),
                                Index(std::sqrt(kMostWork / double(n)))});
   if (first().thin && most <= first().rank) return nullptr;
-  return thin_spectrum<DoubleDouble>(data_, {{most, most, residual}, max_memory_, kUnit / 16});
+  // A rough kernel is of use only at full rank. If that is out of reach, find out early.
+  if (!first().thin && most < n) {
+    return thin_spectrum<DoubleDouble>(
+        data_, {{most, most / 12, std::max(residual, kLeastGain)}, max_memory_, 0});
+  }
+  return thin_spectrum<DoubleDouble>(data_, {{most, most, residual}, max_memory_, kLeastGain});
 }
 
 const Spectrum* Ladder::level(int index) const {

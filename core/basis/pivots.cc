@@ -6,9 +6,7 @@ namespace hypercircle {
 
 template <class T>
 Pivots<T>::Pivots(const Dataset& data, const RankLimits& limits)
-    : data_(data),
-      limits_(limits),
-      stop_(std::max(limits.residual, 1.5 * kNugget * kRoundoff<T>)) {}
+    : data_(data), limits_(limits), stop_(std::max(limits.residual, kNugget * kRoundoff<T>)) {}
 
 template <class T>
 void Pivots<T>::solve(T* columns, Index count) const {

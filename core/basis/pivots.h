@@ -21,12 +21,13 @@ struct RankLimits {
 };
 
 // Each pivot is taken to carry white noise of variance kNugget·roundoff·scale², which outweighs the
-// rounding errors among the pivots. With allowance() on the diagonal, the remainder K − l·lᵀ is
-// then positive semidefinite in exact arithmetic. T is double or DoubleDouble.
+// rounding errors among the pivots. Once a matrix with allowance() on its diagonal is added, the
+// remainder K − l·lᵀ is then positive semidefinite in exact arithmetic. T is double or
+// DoubleDouble.
 template <class T>
 class Pivots {
  public:
-  static constexpr double kNugget = 32;
+  static constexpr double kNugget = 16;
 
   Pivots(const Dataset& data, const RankLimits& limits);
 

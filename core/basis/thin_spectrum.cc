@@ -148,7 +148,7 @@ class ThinSpectrum final : public Spectrum {
                std::vector<Index>& candidates) {
     const Vector shares = residuals.cwiseQuotient(data_.scales()(samples).cwiseAbs2());
     mean_share_ = shares.mean();
-    if (mean_share_ <= 1.5 * pivots_.stop()) return true;
+    if (mean_share_ <= pivots_.stop()) return true;
     const Index pool = std::max(kPool, 4 * pivots_.rank());
     candidates =
         scattered(data_.size(), pool < data_.size() ? pool / 2 : pool, ++rounds_ * 1'000'003);
@@ -226,10 +226,7 @@ class ThinSpectrum final : public Spectrum {
     moved_ = spill / s.head(rank).array().square();
     vt_ = std::move(svd.vt);
 
-    const Whitening& whitening = data_.whitening();
-    const double allowance = pivots_.allowance(
-        whitening.diagonal() ? whitening.weights().cwiseProduct(data_.scales()).maxCoeff()
-                             : data_.spread());
+    const double allowance = pivots_.allowance(data_.spread());
     defect = spill + allowance;
     if (size == rank)
       lowest = std::max(square(std::max(svd.s[rank - 1] - drift, 0.0)) - allowance, 0.0);

@@ -1,10 +1,9 @@
 // Evaluates an expression tree on the processor's widest vectors.
-#include <hwy/aligned_allocator.h>
-
 #include <algorithm>
 #include <array>
 
 #include "core/kernels/node.h"
+#include "core/numeric/dispatch.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -67,7 +66,7 @@ void evaluate(const KernelNode& node, const Stretch& at, T* out) {
     for (Index i = 0; i < packs; ++i) out[i] = out[i] * factor;
     return;
   }
-  const auto right = hwy::AllocateAligned<T>(packs);
+  const auto right = vector_room<T>(packs);
   evaluate(*node.right, at, right.get());
   for (Index i = 0; i < packs; ++i) {
     out[i] = node.kind == Kind::sum ? out[i] + right[i] : out[i] * right[i];
@@ -114,16 +113,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hypercircle {
 
-HWY_EXPORT(row_double);
-HWY_EXPORT(row_twofold);
-
 template <class T>
 void kernel_row(const KernelNode& kernel, Point x, const PointsView& points,
                 std::optional<Index> derivative, T* out) {
   if constexpr (std::is_same_v<T, double>) {
-    HWY_DYNAMIC_DISPATCH(row_double)(kernel, x, points, derivative.value_or(-1), out);
+    static const auto kWidest = HYPERCIRCLE_WIDEST(row_double);
+    kWidest(kernel, x, points, derivative.value_or(-1), out);
   } else {
-    HWY_DYNAMIC_DISPATCH(row_twofold)(kernel, x, points, derivative.value_or(-1), out);
+    static const auto kWidest = HYPERCIRCLE_WIDEST(row_twofold);
+    kWidest(kernel, x, points, derivative.value_or(-1), out);
   }
 }
 

@@ -31,8 +31,9 @@ std::string print(const KernelNode& node);
 
 // A part that binds less tightly than `kind` needs brackets, and so does a right part of that kind.
 std::string print_part(const KernelNode& part, Kind kind, bool right) {
-  const bool brackets =
-      part.kind == Kind::sum ? kind != Kind::sum || right : part.left && kind != Kind::sum && right;
+  const bool brackets = part.kind == Kind::sum
+                            ? kind != Kind::sum || right
+                            : part.kind == Kind::product && kind != Kind::sum && right;
   return brackets ? fmt::format("({})", print(part)) : print(part);
 }
 

@@ -1,6 +1,16 @@
 #include "core/l2/curve.h"
 
 namespace hypercircle {
+namespace {
+
+// Warm starts make small arguments the rule, and there these Padé forms are enough for Newton.
+double near_exp(double x) { return std::abs(x) < 0.1 ? (2 + x) / (2 - x) : std::exp(x); }
+double near_log(double top, double bottom) {
+  const double half = (top - bottom) / (top + bottom);
+  return std::abs(half) < 0.05 ? 2 * half : std::log(top / bottom);
+}
+
+}  // namespace
 
 Curve::Curve(const Frame& frame, double sign)
     : frame_(frame),
@@ -32,7 +42,7 @@ Curve::Probe Curve::probe(double lambda) {
   const double misfit2_slope = 2 * (at.t_slope * (t2 * m.bb2 - at.t * m.bg2) + at.misfit2 -
                                     (t2 * m.bb3 - 2 * at.t * m.bg3 + m.gg3));
   const double norm2_slope = delta2 - at.norm2 - misfit2_slope * inverse;
-  at.root = 0.5 * std::log((at.misfit2 / epsilon2) * (delta2 / at.norm2));
+  at.root = 0.5 * near_log(at.misfit2 * delta2, at.norm2 * epsilon2);
   at.root_slope = 0.5 * (misfit2_slope / at.misfit2 - norm2_slope / at.norm2);
   return at;
 }
@@ -62,41 +72,44 @@ EndProblem::Facts Curve::search(const Section& section, double target) {
   norm2_limit_ = limit(frame_.delta, frame_.centre.norm);
   misfit2_limit_ = limit(frame_.epsilon, frame_.centre.misfit);
 
-  // At a sample p is 0 and the root may be at λ = 0. The curve is smooth in λ there, not in log λ,
-  // and at `enough` the misfit is within its limit.
-  const bool at_sample = section.p2 == 0;
+  // Where the ball does not bind, the root is at λ = 0. At `enough` the misfit is within its limit
+  // already, and a smaller λ would only magnify rounding.
   const double enough = 0.5 * (misfit2_limit_ - square(frame_.epsilon)) / square(frame_.delta);
-  double lambda = at_sample ? frame_.home : warm_;
-  double low = frame_.lambda_low, high = frame_.lambda_high;
+  const bool at_sample = section.p2 == 0;
+  double lambda = std::max(at_sample ? frame_.home : warm_, enough);
+  double low = 0, high = kInfinity;
   double stride = 2, last_root = kInfinity;
   for (;;) {
     const Probe at = probe(lambda);
+    (at.root < 0 ? low : high) = lambda;
     if (nearly_fits(at.norm2, at.misfit2) || !std::isfinite(at.root) || passes_ >= kMostPasses ||
-        high <= low * (1 + 1e-14)) {
+        high <= std::max(low, enough) * (1 + 1e-14)) {
       settle(lambda, at.t);
       break;
     }
-    (at.root < 0 ? low : high) = lambda;
     double step = at.root_slope > 0 ? -at.root / at.root_slope : std::copysign(kInfinity, -at.root);
-    if (square(step) < 4 * target) {
-      // The error left is of second order, so the next point needs no probe unless it fails.
-      const double rise = step * at.t_slope;
-      if (settle(lambda * (1 + step), at.t * (1 + rise), 2 * target * at.beta2)) break;
+    // Close to the root the error left is of second order, so the next point may need no probe.
+    if (square(step) < 4 * target &&
+        settle(lambda * (1 + step), at.t * (1 + step * at.t_slope), 2 * target * at.beta2)) {
+      break;
     }
-    const bool bracketed = low > frame_.lambda_low && high < frame_.lambda_high;
-    if (!bracketed && std::abs(step) > stride)
+    const bool bracketed = low > 0 && high < kInfinity;
+    if (!bracketed && std::abs(step) > stride) {
       step = std::copysign(std::exchange(stride, 2 * stride), step);
-    double next = lambda * std::exp(step);
-    if (at_sample && step < 0 && lambda > enough) next = std::max(lambda * (1 + step), enough);
-    const bool slow = bracketed && std::abs(at.root) > 0.5 * last_root;
-    last_root = slow ? kInfinity : std::abs(at.root);
-    lambda = next > low && next < high && !slow ? next : std::sqrt(low) * std::sqrt(high);
+    }
+    // At a sample the curve is smooth in λ down to 0, and elsewhere in log λ.
+    const double next =
+        std::max(lambda * (at_sample && step < 0 ? 1 + step : near_exp(step)), enough);
+    const bool slow = std::abs(at.root) > 0.5 * last_root;
+    last_root = slow || !bracketed ? kInfinity : std::abs(at.root);
+    lambda = !bracketed || (next > low && next < high && !slow) ? next
+                                                                : std::sqrt(low) * std::sqrt(high);
   }
   if (!at_sample && std::isfinite(t_)) warm_ = std::min(lambda_, 1e3 * frame_.home);
 
   const double size = frame_.true_delta * std::sqrt(section.k00) * (1 + 4 * kUnit);
   const double reachable = outer(z_.data());
-  return {size, reachable < size ? reachable : size, inner()};
+  return {size, reachable < size ? reachable : size, inner(target)};
 }
 
 double Curve::outer(const double* z) const {
@@ -109,7 +122,7 @@ double Curve::outer(const double* z) const {
 }
 
 // Carries the function at λ over to the true space, and blends it with the centre until it fits.
-double Curve::inner() {
+double Curve::inner(double target) {
   share_.reset();
   if (!frame_.feasible) return -kInfinity;
   const Spectrum& spectrum = frame_.spectrum();
@@ -128,12 +141,13 @@ double Curve::inner() {
   const double value =
       sums_.aw + t_ * (section_.p2 - 2 * section_.rounding) - value_error(f, alpha);
   const Certified& centre = frame_.centre.certified;
-  const double centre_value =
-      sign_ * sums_.a_centre - value_error(centre, frame_.centre.misfit / frame_.centre.lambda);
+  const double centre_alpha = frame_.centre.misfit / frame_.centre.lambda;
+  const double centre_value = sign_ * sums_.a_centre - value_error(centre, centre_alpha);
 
   double best = -kInfinity;
+  // `near` fits, and lies this far along the way from `far` to the centre.
   const auto blend = [&](const Certified& far, double far_value, const Certified& near,
-                         double near_value) {
+                         double near_value, double along) {
     if (!frame_.fits(near)) return;
     const double share = std::max(
         blend_share(far.norm - frame_.true_delta, frame_.true_delta - near.norm),
@@ -141,19 +155,30 @@ double Curve::inner() {
     const double blended = share < 1 ? far_value + share * (near_value - far_value) : near_value;
     if (!(blended > best)) return;
     best = blended;
-    share_ = share;
+    share_ = share * along;
   };
-  blend(f, value, centre, centre_value);
-  const double needed = 1e-8 * (value - centre_value);
-  if (frame_.repairable() && !(value - best < needed) &&
-      f.fit_error > 1e-9 * frame_.inner_epsilon) {
-    // Interpolating e away moves the value by at most |G⁻¹k|·|e|.
-    const double reach = 2 * a.cwiseQuotient(spectrum.s).norm() +
-                         (section_.coupling + value_rounding * spectrum.largest) / spectrum.lowest;
-    const Certified far = frame_.repaired(f), near = frame_.repaired(centre);
-    blend(far, value - reach * (f.misfit - far.misfit), near,
-          centre_value - reach * (centre.misfit - near.misfit));
-  }
+  const auto good = [&] { return value - best < 2 * target * (value - centre_value); };
+
+  blend(f, value, centre, centre_value, 1);
+  if (good()) return best;
+
+  // Norms curve along the way, so a nearer point has more room for the value that it gives up.
+  constexpr double kAlong = 1.0 / 16;
+  const auto between = [](double far, double near) { return far + kAlong * (near - far); };
+  const Vector w = w_ + kAlong * (sign_ * frame_.centre_weights - w_);
+  const Certified near =
+      frame_.certify(std::sqrt(w.squaredNorm() + square(between(t_, 0)) * section_.p2),
+                     (spectrum.s.cwiseProduct(w) - gamma_).norm(), between(alpha, centre_alpha),
+                     t_ * section_.coupling, section_.cross * std::max(alpha, centre_alpha) * t_);
+  blend(f, value, near, between(value, centre_value), kAlong);
+  if (good() || !frame_.repairable()) return best;
+
+  // Interpolating e away moves the value by at most |G⁻¹k|·|e|.
+  const double reach = 2 * a.cwiseQuotient(spectrum.s).norm() +
+                       (section_.coupling + value_rounding * spectrum.largest) / spectrum.lowest;
+  const Certified mended = frame_.repaired(f), mended_centre = frame_.repaired(centre);
+  blend(mended, value - reach * (f.misfit - mended.misfit), mended_centre,
+        centre_value - reach * (centre.misfit - mended_centre.misfit), 1);
   return best;
 }
 

@@ -40,7 +40,7 @@ class Curve {
   // of the ellipsoid by no more than `room` in β².
   bool settle(double lambda, double t, double room = 0);
   [[nodiscard]] bool nearly_fits(double norm2, double misfit2) const;
-  [[nodiscard]] double inner();
+  [[nodiscard]] double inner(double target);
 
   const Frame& frame_;
   double sign_;

@@ -6,8 +6,6 @@ namespace hypercircle {
 
 Frame::Frame(const Dataset& data, const Spectrum& spectrum, double true_delta, double true_epsilon)
     : true_delta(true_delta),
-      lambda_low(1e-60 * square(spectrum.largest)),
-      lambda_high(1e30 * square(spectrum.largest)),
       data_(data),
       spectrum_(spectrum),
       relative_error_(2 * summation_error(spectrum.dimension)) {
@@ -44,7 +42,8 @@ RidgePoint Frame::ridge(double lambda) const {
 }
 
 std::pair<RidgePoint, RidgePoint> Frame::bisect(const auto& above) const {
-  RidgePoint low = ridge(lambda_low), high = ridge(lambda_high);
+  RidgePoint low = ridge(1e-60 * square(spectrum_.largest)),
+             high = ridge(1e30 * square(spectrum_.largest));
   if (!above(high)) return {high, high};
   if (above(low)) return {low, low};
   while (high.lambda > low.lambda * (1 + 8 * kUnit)) {

@@ -56,8 +56,7 @@ class Frame {
   double epsilon;
   bool infeasible = false;  // proven
   bool feasible = false;    // proven, by the centre
-  double lambda_low;
-  double lambda_high;
+
   double home = 0;  // a λ to start from
   RidgePoint centre;
   Vector centre_weights;  // padded

@@ -6,7 +6,7 @@
 namespace hypercircle {
 namespace {
 
-class L2Problem final : public EndProblem, public ExactSearch {
+class L2Problem final : public EndProblem {
  public:
   L2Problem(const Dataset& data, const Frame& frame, double sign, bool in_samples)
       : data_(data), frame_(frame), sign_(sign), in_samples_(in_samples), curve_(frame, sign) {}
@@ -112,12 +112,13 @@ class L2Model final : public NoiseModel {
   void pose(const Functionals& queries, std::span<const Index> which, const Request& request,
             const Visitor& visit) const override {
     std::vector<Index> waiting(which.begin(), which.end());
-    for (const Rung* rung = start_; !waiting.empty(); rung = rung->next()) {
+    for (const Rung* rung = start_;; rung = rung->next()) {
       const Frame& frame = rung->frame;
       waiting = attempt(frame, queries, waiting, Attempt::plain, request, visit);
       const bool anchored = frame.spectrum().can_anchor() && queries.point_values();
       if (anchored) waiting = attempt(frame, queries, waiting, Attempt::anchored, request, visit);
-      if (!waiting.empty() && rung->next() == nullptr) {
+      if (waiting.empty()) return;
+      if (rung->next() == nullptr) {
         attempt(frame, queries, waiting, Attempt::last, request, visit);
         return;
       }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/numeric/dispatch.h"
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/l2/passes.cc"
@@ -83,21 +85,20 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hypercircle {
 
-HWY_EXPORT(sum_moments);
-HWY_EXPORT(sum_curve_point);
-HWY_EXPORT(sum_dual);
-
 Moments moments(const Coordinatewise& in, double lambda) {
-  return HWY_DYNAMIC_DISPATCH(sum_moments)(in, lambda);
+  static const auto kWidest = HYPERCIRCLE_WIDEST(sum_moments);
+  return kWidest(in, lambda);
 }
 
 CurveSums curve_point(const Coordinatewise& in, const double* centre, double lambda, double t,
                       double* w, double* z) {
-  return HWY_DYNAMIC_DISPATCH(sum_curve_point)(in, centre, lambda, t, w, z);
+  static const auto kWidest = HYPERCIRCLE_WIDEST(sum_curve_point);
+  return kWidest(in, centre, lambda, t, w, z);
 }
 
 DualSums dual_sums(const Coordinatewise& in, const double* z, Index count) {
-  return HWY_DYNAMIC_DISPATCH(sum_dual)(in, z, count);
+  static const auto kWidest = HYPERCIRCLE_WIDEST(sum_dual);
+  return kWidest(in, z, count);
 }
 
 }  // namespace hypercircle

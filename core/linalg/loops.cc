@@ -1,8 +1,8 @@
 #include "core/linalg/loops.h"
 
-#include <hwy/aligned_allocator.h>
-
 #include <algorithm>
+
+#include "core/numeric/dispatch.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -101,7 +101,7 @@ void backward(const Triangle<T>& l, T* x) {
 template <class T>
 void forward_many(const Triangle<T>& l, T* x, Index stride, Index count) {
   constexpr Index kColumns = 4;
-  const auto rows = hwy::AllocateAligned<Wide<T>>(padded(l.size));
+  const auto rows = vector_room<Wide<T>>(padded(l.size));
   for (Index first = 0; first < count; first += kLanes) {
     const Index used = std::min(kLanes, count - first);
     T lanes[kLanes] = {};
@@ -206,23 +206,22 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hypercircle {
 
-HWY_EXPORT(loops_double);
-HWY_EXPORT(loops_twofold);
-HWY_EXPORT(symmetric_strip);
-
 template <>
 const Loops<double>& loops() {
-  return *HWY_DYNAMIC_DISPATCH(loops_double)();
+  static const auto kWidest = HYPERCIRCLE_WIDEST(loops_double);
+  return *kWidest();
 }
 
 template <>
 const Loops<DoubleDouble>& loops() {
-  return *HWY_DYNAMIC_DISPATCH(loops_twofold)();
+  static const auto kWidest = HYPERCIRCLE_WIDEST(loops_twofold);
+  return *kWidest();
 }
 
 void add_symmetric_strip(const double* a, Index stride, Index n, Index first, Index last,
                          const double* x, double* y) {
-  HWY_DYNAMIC_DISPATCH(symmetric_strip)(a, stride, n, first, last, x, y);
+  static const auto kWidest = HYPERCIRCLE_WIDEST(symmetric_strip);
+  kWidest(a, stride, n, first, last, x, y);
 }
 
 }  // namespace hypercircle

@@ -10,7 +10,7 @@ namespace hypercircle {
 namespace {
 
 // The sparse search needs no factorisation. One is made only if a general solver asks for V itself.
-class BoxProblem final : public EndProblem, public ExactSearch {
+class BoxProblem final : public EndProblem {
  public:
   BoxProblem(const Ladder& ladder, const Functionals& queries, const Box& box, double delta,
              double sign)

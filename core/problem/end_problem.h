@@ -17,7 +17,7 @@ struct Expansion {
 };
 
 // The upper end for the data d, or for −d, which is minus the lower end.
-class EndProblem : public DualProblem {
+class EndProblem : public DualProblem, public ExactSearch {
  public:
   // What the core's own search has found, before any solver runs.
   struct Facts {
@@ -44,6 +44,7 @@ class EndProblem : public DualProblem {
   double evaluate(const Vector& c, double smoothing, Vector* gradient) final;
   bool newton_step(const Vector& c, double smoothing, Vector& step) final;
   Certificate certify(const Vector& c) final;
+  ExactSearch& exact_search() final { return *this; }
 
  protected:
   // An upper bound on the true V(c), for a finite c of the right size.

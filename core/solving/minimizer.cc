@@ -11,6 +11,7 @@ namespace {
 
 constexpr int kMostRounds = 60;
 constexpr int kMostIdleRounds = 4;
+constexpr Index kMostPatience = 16;
 
 // The best point of all rounds.
 struct Best {
@@ -26,12 +27,14 @@ struct Best {
 // One call of minimize(): c = origin + steps∘x, and the value is (V − V(origin))/unit.
 class Round final : public Objective {
  public:
-  Round(DualProblem& problem, Best& best, const Vector& origin, double smoothing, double bias)
+  Round(DualProblem& problem, Best& best, const Vector& origin, double smoothing, double bias,
+        Index window)
       : problem_(problem),
         best_(best),
         origin_(origin),
         smoothing_(smoothing),
         bias_(bias),
+        window_(window),
         unit_(problem.scale()),
         steps_((unit_ / problem.scaling(origin, smoothing).array()).sqrt()),
         base_(problem.evaluate(origin, smoothing, &base_gradient_)),
@@ -81,8 +84,7 @@ class Round final : public Objective {
   }
 
   bool should_stop() override {
-    const Index window = 20 + dimension() / 2;
-    const bool review = evaluations_ >= reviewed_ + window;
+    const bool review = evaluations_ >= reviewed_ + window_;
     // A certificate costs an evaluation, so it is sought only when it may succeed.
     if (review || ++asked_ % 64 == 0 ||
         (unchecked_ && lowest_value_ - bias_ <= floor() + problem_.allowed_gap())) {
@@ -94,7 +96,7 @@ class Round final : public Objective {
       marker_ = lowest_value_;
       reviewed_ = evaluations_;
     }
-    return best_.certificate.ok || stalled_ || evaluations_ + asked_ / 4 >= 20 * window;
+    return best_.certificate.ok || stalled_ || evaluations_ + asked_ / 4 >= 20 * window_;
   }
 
   // Takes the solver's answer into account, and returns the point to go on from.
@@ -124,7 +126,8 @@ class Round final : public Objective {
   Best& best_;
   const Vector& origin_;
   double smoothing_;
-  double bias_;  // the most that smoothing adds to V
+  double bias_;   // the most that smoothing adds to V
+  Index window_;  // the evaluations between reviews of progress
   double unit_;
   Vector steps_;
   Vector base_gradient_;
@@ -156,20 +159,25 @@ Claim Minimizer::solve(DualProblem& problem, Vector& c) {
 
   Claim claim = Claim::converged;
   Vector x(origin.size());
+  Index patience = 1;
   for (int round = 0, idle = 0;
        round < kMostRounds && idle < kMostIdleRounds && !best.certificate.ok; ++round) {
     const double before = best.certificate.gap;
     x.setZero();
     const std::span<double> span(x.data(), x.size());
-    Round objective(problem, best, origin, smoothing, norms * smoothing);
+    Round objective(problem, best, origin, smoothing, norms * smoothing,
+                    patience * (20 + origin.size() / 2));
     claim = minimize(objective, span);
     origin = Vector(objective.finish(span));
     idle = best.certificate.gap < 0.9 * before ? 0 : idle + 1;
+    // A quasi-Newton method may need many steps to learn an ill-conditioned Hessian.
+    if (best.certificate.gap > 0.5 * before) patience = std::min(4 * patience, kMostPatience);
     const double wanted = best.certificate.gap / (4 * norms);
     smoothing = std::max(least, idle > 1 && smoothing <= wanted ? smoothing / 4 : wanted);
   }
   c = std::move(best.c);
-  return claim;
+  // A solver that obeys should_stop has made the certificate its own test.
+  return claim == Claim::stopped && best.certificate.ok ? Claim::converged : claim;
 }
 
 }  // namespace hypercircle

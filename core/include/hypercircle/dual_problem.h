@@ -12,6 +12,14 @@ struct Certificate {
   bool ok = false;   // the gap is within the tolerance
 };
 
+// What a specialised solver asks a problem for: the exact search that its noise model allows. It
+// runs along a curve with one parameter for l2 noise, and over small supports for linf noise.
+class ExactSearch {
+ public:
+  virtual ~ExactSearch() = default;
+  virtual void minimise(Vector& c) = 0;
+};
+
 // All that a general solver sees. `smoothing` is in the units of V: each norm |·| in V becomes
 // sqrt(|·|² + smoothing²), and 0 gives V itself.
 class DualProblem {
@@ -37,14 +45,9 @@ class DualProblem {
 
   // Valid for any c whatever. Throws Interrupted once the call's stop token is triggered.
   virtual Certificate certify(const Vector& c) = 0;
-};
 
-// What a specialised solver asks a problem for: the exact search that its noise model allows. It
-// runs along a curve with one parameter for l2 noise, and over small supports for linf noise.
-class ExactSearch {
- public:
-  virtual ~ExactSearch() = default;
-  virtual void minimise(Vector& c) = 0;
+  // For specialised solvers. A general solver that called it would be compared unfairly.
+  virtual ExactSearch& exact_search() = 0;
 };
 
 }  // namespace hypercircle

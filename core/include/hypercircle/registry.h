@@ -15,8 +15,8 @@ class Registry {
   void add(SolverInfo solver);
   // Registers a class with a default constructor.
   template <class YourSolver>
-  void add(std::string name, std::string summary = {}) {
-    add({.name = std::move(name), .summary = std::move(summary), .create = [](const SolverOptions&) {
+  void add(const std::string& name, const std::string& summary = {}) {
+    add({.name = name, .summary = summary, .create = [](const SolverOptions&) {
            return std::make_unique<YourSolver>();
          }});
   }
@@ -25,7 +25,8 @@ class Registry {
   // An unknown name is an InputError that lists the real ones.
   [[nodiscard]] SolverInfo find(std::string_view name) const;
   // The same, but "auto" is the fastest solver that accepts the problem.
-  [[nodiscard]] SolverInfo choose(std::string_view name, Noise noise, Coordinates coordinates) const;
+  [[nodiscard]] SolverInfo choose(std::string_view name, Noise noise,
+                                  Coordinates coordinates) const;
   // In the order of registration.
   [[nodiscard]] std::vector<SolverInfo> list() const;
 
