@@ -1,0 +1,38 @@
+"""ceres and nlopt on the problems whose true intervals are known."""
+
+import json
+
+import numpy as np
+import pytest
+
+
+def solve_cases(hc, solver, noise):
+    """Checks soundness. Gives each case's worst excess over its width, and all statuses."""
+    excesses, statuses = [], []
+    for case in sorted((hc.root / "tests" / "reference").glob(f"{noise}-*")):
+        settings = json.loads((case / "case.json").read_text()) | {"solver": solver}
+        options = " ".join(f"--{key} '{value}'" for key, value in settings.items())
+        result = hc(f"bound '{case}/data.csv' --at '{case}/queries.csv' {options}")
+        true = np.genfromtxt(case / "expected.csv", delimiter=",", names=True)
+        size = np.maximum(abs(true["lower"]), abs(true["upper"]))
+        excess = np.array(
+            [true["lower"] - result.column("lower"), result.column("upper") - true["upper"]]
+        )
+        assert (excess >= -2 * np.spacing(size)).all(), case.name
+        assert (excess <= result.column("gap") + 2 * np.spacing(size)).all(), case.name
+        excesses.append(((excess - 1e-12 * size.max()) / (true["upper"] - true["lower"])).max())
+        statuses += [row["status"] for row in result.rows]
+    return np.array(excesses), statuses
+
+
+@pytest.mark.parametrize("solver", ["ceres", "nlopt"])
+def test_every_l2_end_is_within_the_tolerance(hc, solver):
+    excesses, statuses = solve_cases(hc, solver, "l2")
+    assert (excesses <= 1.01e-6).sum() == 20
+    assert statuses.count("ok") >= 0.95 * len(statuses)
+
+
+@pytest.mark.parametrize("solver", ["ceres", "nlopt"])
+def test_most_linf_cases_are_close_and_all_are_valid(hc, solver):
+    excesses, _ = solve_cases(hc, solver, "linf")
+    assert (excesses <= 1e-3).sum() >= 12
