@@ -88,7 +88,7 @@ std::vector<Tick> month_ticks(const Range& range, double least_months) {
   std::vector<Tick> result;
   for (const double month : multiples(step, {month_number(range.low), month_number(range.high)})) {
     const auto date = chrono::year{0} / 1 / 1 + chrono::months{static_cast<int>(month)};
-    const auto days = static_cast<double>(chrono::sys_days(date).time_since_epoch().count());
+    const auto days = static_cast<double>(chrono::sys_days{date}.time_since_epoch().count());
     if (days >= range.low) result.push_back({days, date_text(date).substr(0, step < 12 ? 7 : 4)});
   }
   return result;
