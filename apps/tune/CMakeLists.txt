@@ -5,6 +5,7 @@ add_library(
   review.cc
   rounding.cc
   tune.cc
+  fit/curve.cc
   fit/likelihood.cc
   fit/noise.cc
   fit/period.cc

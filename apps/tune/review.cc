@@ -16,6 +16,7 @@ namespace {
 constexpr Index kFewRows = 10;
 constexpr Index kMostHeldOut = 100;
 constexpr Index kMostKept = 400;
+constexpr Index kMostWidthRows = 1500;
 constexpr Index kWidthQueries = 51;
 constexpr Index kListedResiduals = 3;
 constexpr double kInterpolatingLeverage = 0.9;
@@ -49,37 +50,40 @@ double median_width(const Model& model, const Execution& execution) {
       std::ssize(intervals), [&](Index i) { return intervals[i].upper - intervals[i].lower; }));
 }
 
+// The same kernel and delta on some of the rows, with an epsilon of their own.
+std::optional<Tuning> retuned(const Tuning& tuning, std::span<const Index> rows,
+                              const Limits& limits, const Execution& execution) {
+  const Samples part = tuning::subset(tuning.basis.samples(), rows);
+  if (part.y.minCoeff() == part.y.maxCoeff()) return std::nullopt;
+  const Known known{.noise = tuning.assumptions.noise,
+                    .kernel = tuning.kernel,
+                    .delta = tuning.assumptions.delta,
+                    .offset = part.offset};
+  return tune(part, known, limits, execution);
+}
+
 std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
                                 const Execution& execution) {
-  const Samples& samples = tuning.model.basis().samples();
+  const Samples& samples = tuning.basis.samples();
+  if (samples.y.size() < kFewRows) return std::nullopt;
   const std::vector<Index> rows = tuning::random_rows(samples.y.size(), kMostHeldOut + kMostKept);
   const auto count = std::ssize(rows) / 5;
   const Samples held = tuning::subset(samples, std::span(rows).first(count));
-  const Samples kept = tuning::subset(samples, std::span(rows).subspan(count));
-  if (samples.y.size() < kFewRows || kept.y.minCoeff() == kept.y.maxCoeff()) {
-    return std::nullopt;
-  }
-  const Assumptions& assumed = tuning.model.assumptions();
-  const Known known{.noise = assumed.noise,
-                    .kernel = tuning.kernel,
-                    .delta = assumed.delta,
-                    .offset = samples.offset};
-  const Tuning blind = tune(kept, known, limits, execution);
-  const Intervals intervals = rough_bound(blind.model, held.x, execution);
+  const auto blind = retuned(tuning, std::span(rows).subspan(count), limits, execution);
+  if (!blind) return std::nullopt;
+  const Intervals intervals = rough_bound(blind->model(execution), held.x, execution);
   const Vector distances = Vector::NullaryExpr(count, [&](Index i) {
     return std::max({0.0, intervals[i].lower - held.y[i], held.y[i] - intervals[i].upper});
   });
   return HeldOut{.rows = count,
                  .distance = distances.cwiseQuotient(tuning::noise_scales(held)).stableNorm(),
-                 .allowed = blind.deviation * std::sqrt(chi_squared_99(count))};
+                 .allowed = blind->deviation * std::sqrt(chi_squared_99(count))};
 }
 
 // Lists the largest residuals, and returns how many typical deviations the first one is.
-double list_residuals(const Tuning& tuning, const Execution& execution,
-                      std::vector<Residual>& list) {
-  const Samples& samples = tuning.model.basis().samples();
-  const Ridge fit(tuning.model.basis(), tuning.rho, execution);
-  const Vector residuals = samples.y - fit.predict(samples.x, execution);
+double list_residuals(const Tuning& tuning, std::vector<Residual>& list) {
+  const Samples& samples = tuning.basis.samples();
+  const Vector& residuals = tuning.residuals;
   const Vector sizes = residuals.cwiseAbs().cwiseQuotient(tuning::noise_scales(samples));
   std::vector<Index> rows(sizes.size());
   std::iota(rows.begin(), rows.end(), 0);
@@ -96,11 +100,16 @@ double list_residuals(const Tuning& tuning, const Execution& execution,
 }  // namespace
 
 Review review(const Tuning& tuning, const Limits& limits, const Execution& execution) {
-  const Model& model = tuning.model;
-  const Vector& y = model.basis().samples().y;
+  const Vector& y = tuning.basis.samples().y;
+  const auto part =
+      y.size() > kMostWidthRows
+          ? retuned(tuning, tuning::random_rows(y.size(), tuning.fitted_rows), limits, execution)
+          : std::nullopt;
+  const Model model = (part ? *part : tuning).model(execution);
   Review result{.median_width = median_width(model, execution),
+                .width_rows = model.basis().samples().y.size(),
                 .held_out = hold_out(tuning, limits, execution)};
-  const double worst = list_residuals(tuning, execution, result.largest_residuals);
+  const double worst = list_residuals(tuning, result.largest_residuals);
 
   std::vector<std::string>& warnings = result.warnings;
   if (y.size() < kFewRows) {
@@ -113,9 +122,10 @@ Review review(const Tuning& tuning, const Limits& limits, const Execution& execu
   }
   if (const double range = y.maxCoeff() - y.minCoeff(); result.median_width > range) {
     warnings.push_back(fmt::format(
-        "The median width, {:.3g}, exceeds the range of the values, {:.3g}, so the band says "
+        "The median width from {} rows, {:.3g}, exceeds the range of the values, {:.3g}, so the "
+        "band says "
         "little. The data are noisy or sparse, or have a structure that the kernel lacks.",
-        result.median_width, range));
+        result.width_rows, result.median_width, range));
   }
   if (tuning.leverage > kInterpolatingLeverage) {
     warnings.emplace_back(
@@ -128,7 +138,7 @@ Review review(const Tuning& tuning, const Limits& limits, const Execution& execu
         "check that row, or give each row a scale of its own.",
         worst));
   }
-  if (model.assumptions().delta < 1.2 * model.smallest_delta()) {
+  if (model.assumptions().delta < 1.1 * model.smallest_delta()) {
     warnings.push_back(fmt::format(
         "Delta barely exceeds the smallest that fits, {:.3g}. If it is too small, the band is too "
         "narrow.",

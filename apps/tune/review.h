@@ -24,7 +24,8 @@ struct Residual {
 };
 
 struct Review {
-  double median_width = 0;            // between the samples, with every row in use
+  double median_width = 0;  // between the samples
+  Index width_rows = 0;  // the rows that gave it: not all of a large table, whose band is narrower
   std::optional<HeldOut> held_out{};  // none with too few rows
   std::vector<Residual> largest_residuals{};
   std::vector<std::string> warnings{};  // whole sentences

@@ -7,17 +7,18 @@
 #include <utility>
 
 #include "apps/table/text.h"
+#include "apps/tune/fit/curve.h"
 #include "apps/tune/fit/noise.h"
 #include "apps/tune/fit/rows.h"
 #include "apps/tune/fit/search.h"
 #include "apps/tune/rounding.h"
 #include "core/support/parallel.h"
 #include "hypercircle/errors.h"
-#include "hypercircle/ridge.h"
 
 namespace hypercircle {
 namespace {
 
+using tuning::Curve;
 using tuning::NoiseFit;
 
 constexpr Index kFewestRows = 3;
@@ -49,6 +50,9 @@ void check(const Samples& samples, const Known& known, const Limits& limits) {
       throw InputError(fmt::format("{} must be a finite number, at least 0, not {}", name, *value));
     }
   }
+  if (known.noise == Noise::linf && samples.covariance.size() > 0) {
+    throw InputError("a covariance needs l2 noise; for linf, give each row a scale");
+  }
   const Index n = Basis(samples, known.kernel.value_or(constant()), limits).samples().y.size();
   if (n < kFewestRows) {
     throw InputError(fmt::format("tuning needs at least {} samples, and got {} sample{}",
@@ -79,83 +83,70 @@ int epsilon_digits(Index n) {
   return std::max(kDigits, 2 + static_cast<int>(std::ceil(std::log10(n) / 2)));
 }
 
-// The noise deviation once every row has had its say. With rho at the subsample's upper estimate,
-// the mean below is the true variance where noise is averaged out, and that estimate elsewhere.
-double deviation_of_all_rows(const Basis& basis, double rho, const Execution& execution) {
-  const Ridge fit(basis, rho, execution);
-  const auto n = static_cast<double>(basis.samples().y.size());
-  return std::hypot(fit.misfit(), std::sqrt(rho) * fit.norm()) *
-         std::sqrt(tuning::variance_factor(n) / n);
-}
-
-double largest_residual(const Ridge& fit, const Samples& samples, const Execution& execution) {
-  const Vector residuals = samples.y - fit.predict(samples.x, execution);
-  return residuals.cwiseQuotient(tuning::noise_scales(samples)).lpNorm<Eigen::Infinity>();
-}
-
-// A known epsilon may need a larger function than the fit.
-Model with_enough_delta(const Basis& basis, Assumptions assumptions, Margin margin,
-                        const Execution& execution) {
-  double smallest = 0;
+// The smallest delta that the other assumptions allow.
+double smallest_delta(const Basis& basis, const Assumptions& assumptions,
+                      const Execution& execution) {
   try {
-    smallest = Model(basis, assumptions, execution).smallest_delta();
+    return Model(basis, assumptions, execution).smallest_delta();
   } catch (const Infeasible& error) {
-    if (!std::isfinite(error.smallest_delta)) {
-      throw;
-    }
-    smallest = error.smallest_delta;
+    if (!std::isfinite(error.smallest_delta)) throw;
+    return error.smallest_delta;
   }
-  assumptions.delta = std::max(assumptions.delta, round_up(margin(smallest), kDigits));
-  return {basis, assumptions, execution};
 }
 
 // What a known delta cannot explain has to count as noise.
-Model with_enough_epsilon(const Basis& basis, Assumptions assumptions, const Execution& execution) {
+double enough_epsilon(const Basis& basis, const Assumptions& assumptions,
+                      const Execution& execution) {
   try {
-    return {basis, assumptions, execution};
+    return Model(basis, assumptions, execution).assumptions().epsilon;
   } catch (const Infeasible& error) {
-    assumptions.epsilon = round_up(1.1 * error.smallest_epsilon, kDigits);
-    return {basis, assumptions, execution};
+    return round_up(1.1 * error.smallest_epsilon, kDigits);
   }
 }
 
 // `kernel` is about `scale` times the one that the noise was fitted with.
-Tuning estimate(Samples samples, const Kernel& kernel, double scale, const NoiseFit& noise,
+Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, const NoiseFit& noise,
                 const Known& known, const Limits& limits, const Execution& execution) {
   const Index n = samples.y.size();
   const Index fitted_rows = noise.eigenvalues.size();
-  const Basis basis(std::move(samples), kernel, limits);
-  const double rho_per_variance = scale / noise.amplitude;
+  const bool l2 = known.noise == Noise::l2;
+  const bool more_rows = n > fitted_rows && !known.epsilon;
   double s = noise.deviation;
-  if (n > fitted_rows && !known.epsilon) {
-    s = deviation_of_all_rows(basis, s * s * rho_per_variance, execution);
+  const double rho = (more_rows ? s * s : noise.variance) * scale / noise.amplitude;
+  Curve fit;
+  run_with(execution, [&] { fit = tuning::fit_curve(samples, kernel, rho); });
+  if (more_rows) {
+    // With rho at the subsample's upper estimate, (misfit² + rho·norm²)/n is the noise's variance
+    // where that is averaged out, and the same estimate where it is not.
+    s = std::hypot(fit.misfit, std::sqrt(rho) * fit.norm) *
+        std::sqrt(tuning::variance_factor(n) / n);
   }
-  const double rho = noise.variance * rho_per_variance;
-  const Ridge fit(basis, rho, execution);
-  const double leverage = noise.leverage(noise.variance, n);
+  const double leverage = noise.leverage(fit.rows);
 
-  Assumptions assumptions{.noise = known.noise};
+  // Under linf, each row's noise is its residual plus the fit's error there.
+  const double epsilon =
+      l2 ? s * unit_epsilon(known.noise, n) : fit.largest + kFitErrors * s * std::sqrt(leverage);
   const Margin margin = known.kernel ? kKnownMargin : kFittedMargin;
   const double hidden = kHiddenSignal * s / (noise.height * std::sqrt(scale));
-  assumptions.delta = known.delta.value_or(round_up(std::max(margin(fit.norm()), hidden), kDigits));
-  if (known.epsilon) {
-    assumptions.epsilon = *known.epsilon;
-  } else {
-    // Each row's noise is its residual plus the fit's error there.
-    const double epsilon = known.noise == Noise::l2
-                               ? s * unit_epsilon(known.noise, n)
-                               : largest_residual(fit, basis.samples(), execution) +
-                                     kFitErrors * s * std::sqrt(leverage);
-    assumptions.epsilon = round_up(epsilon, epsilon_digits(n));
+  const auto delta_for = [&](double norm) {
+    return round_up(std::max(margin(norm), hidden), kDigits);
+  };
+  Assumptions assumptions{.delta = known.delta.value_or(delta_for(fit.norm)),
+                          .epsilon = known.epsilon.value_or(round_up(epsilon, epsilon_digits(n))),
+                          .noise = known.noise};
+
+  const Basis basis(samples, kernel, limits);
+  const bool proven =
+      fit.norm < assumptions.delta && (l2 ? fit.misfit : fit.largest) < assumptions.epsilon;
+  if (!proven && !known.epsilon) {
+    assumptions.epsilon = enough_epsilon(basis, assumptions, execution);
+  } else if (!proven && !known.delta) {
+    assumptions.delta =
+        delta_for(std::max(fit.norm, smallest_delta(basis, assumptions, execution)));
+  } else if (!proven) {
+    static_cast<void>(Model(basis, assumptions, execution));
   }
-  return {.kernel = kernel,
-          .model = !known.epsilon ? with_enough_epsilon(basis, assumptions, execution)
-                   : known.delta  ? Model(basis, assumptions, execution)
-                                  : with_enough_delta(basis, assumptions, margin, execution),
-          .deviation = s,
-          .rho = rho,
-          .leverage = leverage,
-          .fitted_rows = fitted_rows};
+  return {kernel, basis, assumptions, s, std::move(fit.residuals), leverage, fitted_rows};
 }
 
 }  // namespace
@@ -173,7 +164,7 @@ Tuning tune(Samples samples, const Known& known, const Limits& limits, const Exe
   }
   if (known.kernel) {
     const NoiseFit noise = fit_noise(*known.kernel, rows, samples.log);
-    return estimate(std::move(samples), *known.kernel, 1, noise, known, limits, execution);
+    return estimate(samples, *known.kernel, 1, noise, known, limits, execution);
   }
 
   std::optional<tuning::Shape> chosen;
@@ -196,7 +187,7 @@ Tuning tune(Samples samples, const Known& known, const Limits& limits, const Exe
   // Only delta² times the amplitude matters, so the amplitude gives way to a known delta.
   Known rest = known;
   rest.delta.reset();
-  const double delta = with_amplitude(noise.amplitude, rest).model.assumptions().delta;
+  const double delta = with_amplitude(noise.amplitude, rest).assumptions.delta;
   return with_amplitude(noise.amplitude * std::pow(delta / *known.delta, 2), known);
 }
 

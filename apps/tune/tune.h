@@ -24,15 +24,20 @@ struct Known {
   std::vector<Index> never_log{};
 };
 
+// Fitted values have few digits, and read back exactly from their shortest decimal form.
 struct Tuning {
   Kernel kernel;
-  // Feasible on all the rows. Its basis().samples() has the chosen offset and logarithms. Fitted
-  // values have few digits, and read back exactly from their shortest decimal form.
-  Model model;
+  Basis basis;              // its samples have the chosen offset and logarithms
+  Assumptions assumptions;  // feasible on all the rows
   double deviation = 0;   // the largest plausible noise deviation, in units of the samples' scales
-  double rho = 0;         // of the most likely ridge fit
+  Vector residuals;       // of the most likely fit, in the data's own units
   double leverage = 0;    // that fit's mean weight on a row's own value: 1 if it interpolates
   Index fitted_rows = 0;  // how many rows the likelihood saw
+
+  // Tuning itself seldom needs the factorisation that this does.
+  [[nodiscard]] Model model(const Execution& execution = {}) const {
+    return {basis, assumptions, execution};
+  }
 };
 
 // Throws InputError, or Infeasible if what is known leaves no function that fits. The result does

@@ -9,6 +9,7 @@
 #include <random>
 #include <string>
 
+#include "apps/tune/fit/curve.h"
 #include "apps/tune/fit/likelihood.h"
 #include "apps/tune/fit/noise.h"
 #include "apps/tune/fit/period.h"
@@ -96,16 +97,30 @@ TEST(Period, IsFoundOnATrendAndNotInNoise) {
   EXPECT_FALSE(tuning::clear_cycles(t, normal(200), 1));
 }
 
+TEST(Curve, AgreesWithTheExactRidgeFit) {
+  for (const Index n : {50, 4000}) {
+    Samples samples = measured(wave, n, 0.05, 1, 3);
+    samples.sigma = Vector::LinSpaced(n, 1, 2);
+    samples.log = {0};
+    samples.offset = 5;
+    const Ridge exact(Basis(samples, gaussian(0.3)), 0.003);
+    const tuning::Curve curve = tuning::fit_curve(samples, gaussian(0.3), 0.003);
+    EXPECT_NEAR(curve.norm / exact.norm(), 1, 0.01);
+    EXPECT_NEAR(curve.misfit / exact.misfit(), 1, 1e-4);
+    EXPECT_NEAR(curve.largest / exact.assumptions(1, Noise::linf).epsilon, 1, 0.01);
+  }
+}
+
 TEST(Tune, FindsTheNoiseAndHoldsTheTruth) {
   const Samples samples = measured(wave, 200, 0.05);
   const Vector noise = 0.05 * normal(200);
   for (const Noise norm : {Noise::l2, Noise::linf}) {
     const Tuning found = tune(samples, {.noise = norm});
     const double size = norm == Noise::l2 ? noise.norm() : noise.lpNorm<Eigen::Infinity>();
-    EXPECT_GT(found.model.assumptions().epsilon, size);
-    EXPECT_LT(found.model.assumptions().epsilon, 1.4 * size);
-    EXPECT_NEAR(found.model.basis().samples().offset, samples.y.mean(), 0.01);
-    EXPECT_LT(checked_width(found.model, wave), 0.3);
+    EXPECT_GT(found.assumptions.epsilon, size);
+    EXPECT_LT(found.assumptions.epsilon, 1.4 * size);
+    EXPECT_NEAR(found.basis.samples().offset, samples.y.mean(), 0.01);
+    EXPECT_LT(checked_width(found.model(), wave), 0.3);
   }
 }
 
@@ -114,12 +129,12 @@ TEST(Tune, DoesNotDependOnUnitsOrThreads) {
   const Tuning found = tune(samples, {}, {}, {.threads = 1});
   const Tuning again = tune(samples, {}, {}, {.threads = 3});
   EXPECT_EQ(found.kernel.expression(), again.kernel.expression());
-  EXPECT_EQ(found.model.assumptions().delta, again.model.assumptions().delta);
+  EXPECT_EQ(found.assumptions.delta, again.assumptions.delta);
   samples.x *= 1e6;
   samples.y *= 1e-9;
-  const Assumptions scaled = tune(samples).model.assumptions();
-  EXPECT_NEAR(scaled.delta / found.model.assumptions().delta, 1, 0.02);
-  EXPECT_NEAR(scaled.epsilon / found.model.assumptions().epsilon, 1e-9, 2e-11);
+  const Assumptions scaled = tune(samples).assumptions;
+  EXPECT_NEAR(scaled.delta / found.assumptions.delta, 1, 0.02);
+  EXPECT_NEAR(scaled.epsilon / found.assumptions.epsilon, 1e-9, 2e-11);
 }
 
 TEST(Tune, KeepsWhatIsKnown) {
@@ -127,27 +142,28 @@ TEST(Tune, KeepsWhatIsKnown) {
   const Kernel kernel = 100.0 * matern52(1.5);
   const Tuning shaped = tune(samples, {.kernel = kernel, .offset = 4});
   EXPECT_EQ(shaped.kernel.expression(), kernel.expression());
-  EXPECT_EQ(shaped.model.basis().samples().offset, 4);
-  checked_width(shaped.model, wave);
+  EXPECT_EQ(shaped.basis.samples().offset, 4);
+  checked_width(shaped.model(), wave);
 
   const Tuning sized = tune(samples, {.delta = 1});
-  EXPECT_EQ(sized.model.assumptions().delta, 1);
-  EXPECT_NEAR(checked_width(sized.model, wave) / checked_width(tune(samples).model, wave), 1, 0.02);
+  EXPECT_EQ(sized.assumptions.delta, 1);
+  EXPECT_NEAR(checked_width(sized.model(), wave) / checked_width(tune(samples).model(), wave), 1,
+              0.02);
 
-  EXPECT_EQ(tune(samples, {.kernel = kernel, .delta = 5}).model.basis().samples().offset, 0);
+  EXPECT_EQ(tune(samples, {.kernel = kernel, .delta = 5}).basis.samples().offset, 0);
 }
 
 TEST(Tune, MakesRoomForAKnownValueThatIsTooSmall) {
   const Samples samples = measured(wave, 60, 0.05);
   for (const double epsilon : {0.0, 0.1}) {
     const Tuning found = tune(samples, {.epsilon = epsilon});
-    EXPECT_EQ(found.model.assumptions().epsilon, epsilon);
-    EXPECT_GT(found.model.assumptions().delta, found.model.smallest_delta());
+    EXPECT_EQ(found.assumptions.epsilon, epsilon);
+    EXPECT_GT(found.assumptions.delta, found.model().smallest_delta());
     // A smooth kernel forced through the noise would swing far beyond the values.
     EXPECT_LT(review(found).median_width, 2);
   }
   const Tuning cramped = tune(samples, {.kernel = gaussian(0.5), .delta = 0.1, .offset = 5});
-  EXPECT_GT(cramped.model.assumptions().epsilon, 3);
+  EXPECT_GT(cramped.assumptions.epsilon, 3);
   EXPECT_THROW(
       static_cast<void>(tune(samples, {.kernel = gaussian(0.5), .delta = 1, .epsilon = 0.1})),
       Infeasible);
@@ -166,22 +182,22 @@ TEST(Tune, MeasuresNoiseInUnitsOfScalesOrACovariance) {
   const Tuning found = tune(
       {.x = samples.x, .y = clean + root * normal(150), .covariance = root * root.transpose()});
   EXPECT_NEAR(found.deviation, 1.1, 0.15);
-  checked_width(found.model, wave);
+  checked_width(found.model(), wave);
 }
 
 TEST(Tune, TakesALogarithmOnlyWhereItHelpsAndIsAllowed) {
   Samples samples = measured(wave, 80, 0.01, -1, 2);
   samples.x = (3 * samples.x).array().exp();
-  EXPECT_EQ(tune(samples).model.basis().samples().log, std::vector<Index>{0});
-  EXPECT_TRUE(tune(samples, {.never_log = {0}}).model.basis().samples().log.empty());
-  EXPECT_TRUE(tune(measured(wave, 80, 0.01, 0.1, 3)).model.basis().samples().log.empty());
+  EXPECT_EQ(tune(samples).basis.samples().log, std::vector<Index>{0});
+  EXPECT_TRUE(tune(samples, {.never_log = {0}}).basis.samples().log.empty());
+  EXPECT_TRUE(tune(measured(wave, 80, 0.01, 0.1, 3)).basis.samples().log.empty());
 }
 
 TEST(Tune, AddsAPeriodicTermForAClearPeriod) {
   const Truth seasons = [](double t) { return t / 40 + std::exp(std::sin(t)); };
   const Tuning found = tune(measured(seasons, 150, 0.05, 0, 100));
   EXPECT_NE(found.kernel.expression().find("6.28"), std::string::npos) << found.kernel.expression();
-  checked_width(found.model, seasons);
+  checked_width(found.model(), seasons);
 }
 
 TEST(Tune, AnswersForEveryRowOfALargeTable) {
@@ -189,14 +205,15 @@ TEST(Tune, AnswersForEveryRowOfALargeTable) {
   const double noise = 0.05 * normal(20'000).norm();
   const Tuning found = tune(samples);
   EXPECT_LT(found.fitted_rows, 20'000);
-  EXPECT_GT(found.model.assumptions().epsilon, noise);
-  EXPECT_LT(found.model.assumptions().epsilon, 1.02 * noise);
+  EXPECT_GT(found.assumptions.epsilon, noise);
+  EXPECT_LT(found.assumptions.epsilon, 1.02 * noise);
+  checked_width(found.model(), wave);
 
   const std::vector<Index> seen = tuning::random_rows(20'000, found.fitted_rows);
   ASSERT_EQ(std::ranges::count(seen, 777), 0);
   samples.y[777] += 10;
   const Tuning spoilt = tune(samples, {.kernel = found.kernel});
-  EXPECT_GT(spoilt.model.assumptions().epsilon, std::hypot(noise, 9.9));
+  EXPECT_GT(spoilt.assumptions.epsilon, std::hypot(noise, 9.9));
   EXPECT_EQ(review(spoilt).largest_residuals.front().row, 777);
 }
 

@@ -25,8 +25,8 @@ struct Advice {
   Tuning tuning;
   Review review;
 
-  [[nodiscard]] const Samples& samples() const { return tuning.model.basis().samples(); }
-  [[nodiscard]] const Assumptions& assumptions() const { return tuning.model.assumptions(); }
+  [[nodiscard]] const Samples& samples() const { return tuning.basis.samples(); }
+  [[nodiscard]] const Assumptions& assumptions() const { return tuning.assumptions; }
   [[nodiscard]] std::string noise() const { return known.noise == Noise::l2 ? "l2" : "linf"; }
 
   [[nodiscard]] std::vector<std::string> logged() const {
@@ -105,7 +105,10 @@ std::string as_report(const Advice& advice) {
   text += '\n';
 
   const Review& review = advice.review;
-  line("median width", fmt::format("{:.3g}", review.median_width));
+  const bool all = review.width_rows == advice.samples().y.size();
+  line("median width",
+       fmt::format("{:.3g}{}", review.median_width,
+                   all ? "" : fmt::format(" from {} of the rows", review.width_rows)));
   line("held-out check",
        review.held_out
            ? fmt::format("{}: {} rows miss their intervals by {:.3g}, and noise allows {:.3g}",

@@ -19,7 +19,7 @@ Model tuned_model(Job& job, Data& data, const QuerySource& queries) {
   job.summary.push_back("tuned: " + printable(tuned_options(tuning, data)));
   job.summary.emplace_back(
       "tuned values are estimates: the intervals are guaranteed only if they are true");
-  return tuning.model;
+  return tuning.model(job.execution);
 }
 
 Model model_from_ridge(Job& job, Data& data) {
@@ -106,8 +106,8 @@ Known read_known(const Arguments& arguments) {
 }
 
 std::string tuned_options(const Tuning& tuning, const Data& data) {
-  const Samples& samples = tuning.model.basis().samples();
-  const Assumptions& assumptions = tuning.model.assumptions();
+  const Samples& samples = tuning.basis.samples();
+  const Assumptions& assumptions = tuning.assumptions;
   std::string words =
       fmt::format("--kernel {} --offset {} --delta {} --epsilon {}",
                   shell_word(tuning.kernel.expression()), format_number(samples.offset),

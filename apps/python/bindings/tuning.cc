@@ -45,12 +45,11 @@ void bind_tuning(nb::module_& module) {
   using nb::arg;
   nb::class_<Tuning>(module, "Tuning")
       .def_prop_ro("expression", [](const Tuning& found) { return found.kernel.expression(); })
-      .def_prop_ro("basis", [](const Tuning& found) { return found.model.basis(); })
-      .def_prop_ro("offset",
-                   [](const Tuning& found) { return found.model.basis().samples().offset; })
-      .def_prop_ro("log", [](const Tuning& found) { return found.model.basis().samples().log; })
-      .def_prop_ro("delta", [](const Tuning& found) { return found.model.assumptions().delta; })
-      .def_prop_ro("epsilon", [](const Tuning& found) { return found.model.assumptions().epsilon; })
+      .def_prop_ro("basis", [](const Tuning& found) { return found.basis; })
+      .def_prop_ro("offset", [](const Tuning& found) { return found.basis.samples().offset; })
+      .def_prop_ro("log", [](const Tuning& found) { return found.basis.samples().log; })
+      .def_prop_ro("delta", [](const Tuning& found) { return found.assumptions.delta; })
+      .def_prop_ro("epsilon", [](const Tuning& found) { return found.assumptions.epsilon; })
       .def_ro("deviation", &Tuning::deviation)
       .def("review", review_tuning);
   module.def("tune", tune_problem, arg(), arg(), arg().none(), arg().none(), arg().none(),

@@ -26,7 +26,7 @@ class Tuning:
 
     model: HypercircleRegressor  # fitted, with the estimates as its parameters
     deviation: float  # the largest plausible deviation of the noise
-    median_width: float
+    median_width: float  # from at most 1,500 of the rows
     held_out: HeldOut | None
     largest_residuals: dict[int, float]  # by row, from 0
     warnings: list[str]

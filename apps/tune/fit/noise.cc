@@ -36,11 +36,11 @@ void whiten(Matrix noise, Matrix& gram, Vector& d) {
 
 }  // namespace
 
-double NoiseFit::leverage(double noise_variance, Index rows) const {
+double NoiseFit::leverage(Index rows) const {
   // Eigenvalues grow in proportion to the rows.
   const double growth = static_cast<double>(rows) / static_cast<double>(eigenvalues.size());
   const Array signal = amplitude * growth * eigenvalues.array();
-  return (signal / (signal + noise_variance)).sum() / static_cast<double>(rows);
+  return (signal / (signal + variance)).sum() / static_cast<double>(rows);
 }
 
 double variance_factor(double n, double drop) {

@@ -18,7 +18,7 @@ struct NoiseFit {
 
   // The mean weight of a row's own value in the fit at that row, were there `rows` such rows: near
   // 0 when noise is averaged out, and 1 when the fit interpolates.
-  [[nodiscard]] double leverage(double noise_variance, Index rows) const;
+  [[nodiscard]] double leverage(Index rows) const;
 };
 
 [[nodiscard]] NoiseFit fit_noise(const Kernel& kernel, const Rows& rows,

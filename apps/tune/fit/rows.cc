@@ -6,7 +6,6 @@
 #include <random>
 
 namespace hypercircle::tuning {
-namespace {
 
 Matrix with_logarithms(Matrix points, const std::vector<Index>& log) {
   for (const Index input : log) {
@@ -14,8 +13,6 @@ Matrix with_logarithms(Matrix points, const std::vector<Index>& log) {
   }
   return points;
 }
-
-}  // namespace
 
 std::vector<Index> random_rows(Index n, Index most) {
   std::vector<Index> rows(n);

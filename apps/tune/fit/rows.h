@@ -12,6 +12,7 @@ namespace hypercircle::tuning {
 // Up to `most` of the rows 0 … n − 1 in a random order that depends on n alone.
 [[nodiscard]] std::vector<Index> random_rows(Index n, Index most);
 [[nodiscard]] Samples subset(const Samples& samples, std::span<const Index> rows);
+[[nodiscard]] Matrix with_logarithms(Matrix points, const std::vector<Index>& log);
 // The deviation of each row's noise, up to a common factor.
 [[nodiscard]] Vector noise_scales(const Samples& samples);
 
