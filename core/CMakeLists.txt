@@ -52,4 +52,4 @@ target_link_libraries(
   PRIVATE TBB::tbb fmt::fmt ${LAPACKE_LIBRARY} ${OPENBLAS_LIBRARY} -l:libgfortran.a
           $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-l:libquadmath.a>)
 target_link_options(hypercircle_core INTERFACE LINKER:--exclude-libs,ALL LINKER:--gc-sections
-                    LINKER:--wrap=openblas_num_threads_env LINKER:-Bsymbolic-functions)
+                    LINKER:--wrap=openblas_num_threads_env LINKER:--wrap=dgemm_ LINKER:-Bsymbolic-functions)

@@ -6,7 +6,7 @@ namespace hypercircle {
 
 template <class T>
 Pivots<T>::Pivots(const Dataset& data, const RankLimits& limits)
-    : data_(data), limits_(limits), stop_(std::max(limits.residual, kNugget * kRoundoff<T>)) {}
+    : data_(data), limits_(limits), stop_(std::max(limits.residual, 2 * kNugget * kRoundoff<T>)) {}
 
 template <class T>
 void Pivots<T>::solve(T* columns, Index count) const {
@@ -104,6 +104,15 @@ void Pivots<T>::extend(std::span<const Index> candidates, Index most) {
     subset_.set(rank(), candidates[best], data_.points());
     history_.push_back(largest);
   }
+}
+
+template <class T>
+void Pivots<T>::reselect(std::vector<Index> candidates) {
+  candidates.insert(candidates.end(), subset_.samples.begin(), subset_.samples.end());
+  subset_ = {};
+  triangle_ = {};
+  history_.clear();
+  extend(candidates, std::ssize(candidates));
 }
 
 template class Pivots<double>;

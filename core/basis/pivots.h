@@ -36,11 +36,18 @@ class Pivots {
   [[nodiscard]] double stop() const { return stop_; }
   [[nodiscard]] bool gave_up() const { return gave_up_; }
   [[nodiscard]] double allowance(double scale) const {
-    return kRoundoff<T> * square(scale) * (2 + double(rank()) / 512);
+    return kRoundoff<T> * square(scale) * (2 + borrowed());
   }
+  // The part of that which makes up for errors in the inner products with the pivots.
+  [[nodiscard]] double borrowed() const { return double(rank()) / (24 * kNugget); }
 
   // Pivots greedily on up to `most` of these samples.
   void extend(std::span<const Index> candidates, Index most);
+
+  // Starts again, with the present pivots among the candidates. Pivots that were chosen pool by
+  // pool
+  // are about a quarter more than need be.
+  void reselect(std::vector<Index> candidates);
 
   // Turns columns of inner products with the pivots, padded(rank()) apart, into coordinates.
   void solve(T* columns, Index count) const;

@@ -27,6 +27,15 @@ std::vector<Index> scattered(Index n, Index count, Index from) {
   return samples;
 }
 
+std::vector<Index> largest_entries(const Vector& values, Index count) {
+  std::vector<Index> order = consecutive(0, values.size());
+  count = std::min(count, values.size() - 1);
+  std::nth_element(order.begin(), order.begin() + count, order.end(),
+                   [&](Index i, Index j) { return values[i] > values[j]; });
+  order.resize(count);
+  return order;
+}
+
 template <class T>
 class ThinSpectrum final : public Spectrum {
  public:
@@ -40,12 +49,14 @@ class ThinSpectrum final : public Spectrum {
     Matrix r;
     for (int passes = 1;; ++passes) {
       if (!choose_pivots(candidates)) return false;
+      if (passes == 1 && !pivots_.gave_up() && n > 16 * pivots_.rank())
+        pivots_.reselect(candidates);
       r = triangular_factor(residuals);
       if (pivots_.gave_up() || passes == 4 || settled(consecutive(0, n), residuals, candidates))
         break;
     }
     truncated = pivots_.gave_up();
-    spill = square(data_.whitening().norm(residuals.cwiseSqrt()));
+
     diagonalise(r);
     return true;
   }
@@ -123,6 +134,7 @@ class ThinSpectrum final : public Spectrum {
     const Index r = pivots_.rank();
     const std::vector<T> columns = pivots_.coordinates(samples);
     Matrix rows(samples.size(), r + 1);
+    rows.col(r).setZero();
     for (Index i = 0; i < rows.rows(); ++i) {
       const T* column = &columns[i * padded(r)];
       const double scale = data_.scales()[samples[i]];
@@ -148,15 +160,12 @@ class ThinSpectrum final : public Spectrum {
                std::vector<Index>& candidates) {
     const Vector shares = residuals.cwiseQuotient(data_.scales()(samples).cwiseAbs2());
     mean_share_ = shares.mean();
-    if (mean_share_ <= pivots_.stop()) return true;
+    if (mean_share_ <= 0.75 * pivots_.stop()) return true;
     const Index pool = std::max(kPool, 4 * pivots_.rank());
     candidates =
         scattered(data_.size(), pool < data_.size() ? pool / 2 : pool, ++rounds_ * 1'000'003);
     if (pool >= data_.size()) return false;
-    std::vector<Index> order = consecutive(0, shares.size());
-    const Index worst = std::min(pool / 2, shares.size() - 1);
-    std::ranges::nth_element(order, order.begin() + worst, {}, [&](Index i) { return -shares[i]; });
-    for (Index i = 0; i < worst; ++i) candidates.push_back(samples[order[i]]);
+    for (const Index i : largest_entries(shares, pool / 2)) candidates.push_back(samples[i]);
     return false;
   }
 
@@ -179,6 +188,36 @@ class ThinSpectrum final : public Spectrum {
     }
   }
 
+  // Bounds the norm of the whitened remainder on these samples. A positive semidefinite matrix's
+  // norm is at most the sum of its diagonal blocks' norms. Blocks of one give the trace; larger
+  // ones are several times tighter, which is what lets double reach the tolerance.
+  [[nodiscard]] double remainder_norm(std::span<const Index> samples, ConstBlock rows,
+                                      const Vector& residuals) const {
+    const Vector weights = data_.whitening().weights()(samples);
+    if constexpr (!std::is_same_v<T, double>) return residuals.dot(weights.cwiseAbs2());
+    constexpr Index kSide = 32;
+    double sum = kRoundoff<T> * (0.25 + pivots_.borrowed()) *
+                 weights.cwiseProduct(data_.scales()(samples)).squaredNorm();
+    Matrix block(kSide, kSide);
+    for (Index first = 0; first < rows.rows(); first += kSide) {
+      const Index side = std::min(kSide, rows.rows() - first);
+      const PointSet points(data_.points().rows(samples.subspan(first, side)));
+      for (Index i = 0; i < side; ++i)
+        data_.row(samples[first + i], points.view(), block.col(i).data());
+      auto remainder = block.topLeftCorner(side, side);
+      multiply(rows.middleRows(first, side), Form::plain, rows.middleRows(first, side),
+               Form::transposed, remainder, -1, 1);
+      const auto w = weights.segment(first, side).asDiagonal();
+      sum += (w * remainder * w).norm() +
+             2 * kRoundoff<T> *
+                 weights.segment(first, side)
+                     .cwiseProduct(data_.scales()(samples.subspan(first, side)))
+                     .cwiseAbs2()
+                     .maxCoeff();
+    }
+    return sum;
+  }
+
   // The R factor of the whitened [L, d]: all that is needed of its n rows.
   Matrix triangular_factor(Vector& residuals) {
     const Index n = data_.size();
@@ -187,18 +226,33 @@ class ThinSpectrum final : public Spectrum {
     const Index segments = std::clamp<Index>(n / std::max(block, 6 * size), 1, size > 512 ? 2 : 16);
     const Index length = (n + segments - 1) / segments;
     std::vector<Matrix> parts(segments, Matrix::Zero(size, size));
+    Vector spills = Vector::Zero(segments);
     residuals.resize(n);
+    // Each block takes samples from all over the rows, so that their remainders are unrelated.
+    Index stride = data_.whitening().diagonal() ? Index(double(n) / std::numbers::phi) | 1 : 1;
+    while (std::gcd(stride, n) != 1) ++stride;
     for_each_block(n, length, [&](Index start, Index total) {
       for (Index first = start; first < start + total; first += block) {
         const Index count = std::min(block, start + total - first);
-        Matrix rows = rows_of(consecutive(first, count), residuals.segment(first, count));
-        data_.whitening().apply(rows.leftCols(size - 1), first);
-        rows.col(size - 1) = data_.values().segment(first, count);
+        std::vector<Index> samples = consecutive(first, count);
+        for (Index& sample : samples) sample = sample * stride % n;
+        Vector own(count);
+        Matrix rows = rows_of(samples, own);
+        residuals(samples) = own;
+        if (data_.whitening().diagonal()) {
+          spills[start / length] += remainder_norm(samples, rows.leftCols(size - 1), own);
+          rows.array().colwise() *= data_.whitening().weights()(samples).array();
+        } else {
+          spills[0] = square(data_.whitening().norm(own.cwiseSqrt()));
+          data_.whitening().apply(rows.leftCols(size - 1));
+        }
+        rows.col(size - 1) = data_.values()(samples);
         absorb_rows(parts[start / length], rows);
       }
     });
     for (Index i = 1; i < segments; ++i) absorb_rows(parts[0], parts[i]);
     updates_ = length / block + segments;
+    spill = spills.sum();
     return std::move(parts[0]);
   }
 
@@ -226,7 +280,7 @@ class ThinSpectrum final : public Spectrum {
     moved_ = spill / s.head(rank).array().square();
     vt_ = std::move(svd.vt);
 
-    const double allowance = pivots_.allowance(data_.spread());
+    const double allowance = kRoundoff<T> * (0.25 + pivots_.borrowed()) * square(data_.spread());
     defect = spill + allowance;
     if (size == rank)
       lowest = std::max(square(std::max(svd.s[rank - 1] - drift, 0.0)) - allowance, 0.0);
@@ -235,6 +289,7 @@ class ThinSpectrum final : public Spectrum {
   const Dataset& data_;
   ThinPlan plan_;
   Pivots<T> pivots_;
+
   Index rounds_ = 0;
   Index updates_ = 0;
   double mean_share_ = 0;

@@ -38,7 +38,7 @@ Curve::Probe Curve::probe(double lambda) {
   at.t = std::sqrt(t2);
   at.t_slope = 0.5 * inverse * ((m.gg2 - epsilon2) / beta2 - m.bb2 / power2);
   at.misfit2 = std::max(t2 * m.bb2 - 2 * at.t * m.bg2 + m.gg2, 1e-30 * epsilon2);
-  at.norm2 = (m.ss2 * inverse + 2 * at.t * m.bg2) * inverse + t2 * (m.aa2 + section_.p2);
+  at.norm2 = std::max(delta2 + (epsilon2 - at.misfit2) * inverse, 1e-30 * delta2);
   const double misfit2_slope = 2 * (at.t_slope * (t2 * m.bb2 - at.t * m.bg2) + at.misfit2 -
                                     (t2 * m.bb3 - 2 * at.t * m.bg3 + m.gg3));
   const double norm2_slope = delta2 - at.norm2 - misfit2_slope * inverse;
@@ -108,17 +108,24 @@ EndProblem::Facts Curve::search(const Section& section, double target) {
   if (!at_sample && std::isfinite(t_)) warm_ = std::min(lambda_, 1e3 * frame_.home);
 
   const double size = frame_.true_delta * std::sqrt(section.k00) * (1 + 4 * kUnit);
-  const double reachable = outer(z_.data());
+  // V at z follows from the sums at hand, since γ·z = value − (norm² + λ|α|²)/t.
+  const double tau = 1 / t_;
+  const double norm2 = sums_.ww + square(t_) * section.p2;
+  const double length = std::sqrt(sums_.alpha2) * tau;
+  const double linear = sums_.aw + t_ * section.p2 - (norm2 + lambda_ * sums_.alpha2) * tau;
+  const double reachable = dual_value(norm2 * square(tau), length, linear, std::abs(linear));
   return {size, reachable < size ? reachable : size, inner(target)};
 }
 
 double Curve::outer(const double* z) const {
-  const Index dimension = frame_.spectrum().dimension;
-  const DualSums sums = dual_sums(arrays(), z, dimension);
-  const double length = std::sqrt(sums.zz);
-  const double root = std::sqrt(section_.p2 + sums.residual2 + section_.cross * length);
-  return rounded_up(frame_.delta * (root + section_.drift), frame_.epsilon * length, sums.gz,
-                    sums.magnitudes, dimension);
+  const DualSums sums = dual_sums(arrays(), z, frame_.spectrum().dimension);
+  return dual_value(section_.p2 + sums.residual2, std::sqrt(sums.zz), sums.gz, sums.magnitudes);
+}
+
+double Curve::dual_value(double squares, double length, double linear, double magnitudes) const {
+  const double root = std::sqrt(squares + section_.cross * length);
+  return rounded_up(frame_.delta * (root + section_.drift), frame_.epsilon * length, linear,
+                    magnitudes, frame_.spectrum().dimension);
 }
 
 // Carries the function at λ over to the true space, and blends it with the centre until it fits.

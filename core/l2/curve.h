@@ -40,6 +40,8 @@ class Curve {
   // of the ellipsoid by no more than `room` in β².
   bool settle(double lambda, double t, double room = 0);
   [[nodiscard]] bool nearly_fits(double norm2, double misfit2) const;
+  [[nodiscard]] double dual_value(double squares, double length, double linear,
+                                  double magnitudes) const;
   [[nodiscard]] double inner(double target);
 
   const Frame& frame_;

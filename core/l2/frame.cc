@@ -1,7 +1,5 @@
 #include "core/l2/frame.h"
 
-#include "core/l2/passes.h"
-
 namespace hypercircle {
 
 Frame::Frame(const Dataset& data, const Spectrum& spectrum, double true_delta, double true_epsilon)
@@ -34,10 +32,9 @@ Frame::Frame(const Dataset& data, const Spectrum& spectrum, double true_delta, d
 }
 
 RidgePoint Frame::ridge(double lambda) const {
-  const double* gamma = spectrum_.gamma.data();
-  const Moments sums = moments({spectrum_.s.data(), gamma, gamma, spectrum_.dimension}, lambda);
-  const double norm = std::sqrt(sums.ss2) / lambda;
-  const double misfit = std::sqrt(sums.gg2);
+  const Vector alpha = spectrum_.gamma.array() / (spectrum_.s.array().square() + lambda);
+  const double norm = alpha.cwiseProduct(spectrum_.s).norm();
+  const double misfit = (lambda * alpha).norm();
   return {lambda, norm, misfit, certify(norm, misfit, misfit / lambda)};
 }
 

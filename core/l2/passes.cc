@@ -16,8 +16,8 @@ namespace hypercircle::HWY_NAMESPACE {
 
 Moments sum_moments(const Coordinatewise& in, double lambda) {
   const Pack l = splat(lambda);
-  Pack aa1 = splat(0.0), gg1 = aa1, aa2 = aa1, ss2 = aa1, bb2 = aa1, bg2 = aa1, gg2 = aa1,
-       bb3 = aa1, bg3 = aa1, gg3 = aa1;
+  Pack aa1 = splat(0.0), gg1 = aa1, bb2 = aa1, bg2 = aa1, gg2 = aa1, bb3 = aa1, bg3 = aa1,
+       gg3 = aa1;
   for (Index i = 0; i < in.size; i += kLanes) {
     const Pack s = load(in.s + i);
     const Pack share = l / mul_add(s, s, l);
@@ -25,9 +25,7 @@ Moments sum_moments(const Coordinatewise& in, double lambda) {
     const Pack g = load(in.gamma + i) * share;
     aa1 = mul_add(a, load(in.a + i), aa1);
     gg1 = mul_add(g, load(in.gamma + i), gg1);
-    aa2 = mul_add(a, a, aa2);
-    const Pack sg = s * g;
-    ss2 = mul_add(sg, sg, ss2);
+
     const Pack b = s * a;
     const Pack bb = b * b, bg = b * g, gg = g * g;
     bb2 = bb2 + bb;
@@ -37,8 +35,8 @@ Moments sum_moments(const Coordinatewise& in, double lambda) {
     bg3 = mul_add(bg, share, bg3);
     gg3 = mul_add(gg, share, gg3);
   }
-  return {total(aa1), total(gg1), total(aa2), total(ss2), total(bb2),
-          total(bg2), total(gg2), total(bb3), total(bg3), total(gg3)};
+  return {total(aa1), total(gg1), total(bb2), total(bg2),
+          total(gg2), total(bb3), total(bg3), total(gg3)};
 }
 
 CurveSums sum_curve_point(const Coordinatewise& view, const double* centre, double lambda, double t,
@@ -65,14 +63,15 @@ CurveSums sum_curve_point(const Coordinatewise& view, const double* centre, doub
 DualSums sum_dual(const Coordinatewise& in, const double* z_in, Index count) {
   const Index whole = count / kLanes * kLanes;
   double tail[kLanes] = {};
-  std::copy(z_in + whole, z_in + count, tail);
+  for (Index i = whole; i < count; ++i) tail[i - whole] = z_in[i];
   Pack residual2 = splat(0.0), zz = residual2, gz = residual2, magnitudes = residual2;
   for (Index i = 0; i < count; i += kLanes) {
     const Pack z = load(i < whole ? z_in + i : tail);
     const Pack residual = hn::NegMulAdd(load(in.s + i), z, load(in.a + i));
     const Pack term = load(in.gamma + i) * z;
-    residual2 = mul_add(residual, residual, residual2);
-    zz = mul_add(z, z, zz);
+    // An addition has a shorter latency than a fused one, and these chains set the pace.
+    residual2 = residual2 + residual * residual;
+    zz = zz + z * z;
     gz = gz + term;
     magnitudes = magnitudes + hn::Abs(term);
   }

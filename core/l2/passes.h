@@ -14,10 +14,10 @@ struct Coordinatewise {
 };
 
 // With ℓ = λ/(s² + λ) and b = s·a, each field is the sum that its name spells: aa1 = Σ a²ℓ,
-// bg2 = Σ bγℓ², and so on. ss2 = Σ s²γ²ℓ².
+// bg2 = Σ bγℓ², and so on.
 struct Moments {
   double aa1, gg1;
-  double aa2, ss2, bb2, bg2, gg2;
+  double bb2, bg2, gg2;
   double bb3, bg3, gg3;
 };
 Moments moments(const Coordinatewise& in, double lambda);

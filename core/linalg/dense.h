@@ -1,4 +1,4 @@
-// BLAS and LAPACK on Eigen's matrices. Each call runs on the calling thread alone.
+// BLAS and LAPACK on Eigen's matrices. Results do not depend on the number of threads.
 #pragma once
 
 #include <cstdint>

@@ -97,37 +97,47 @@ void backward(const Triangle<T>& l, T* x) {
   }
 }
 
-// Each lane holds one right-hand side, so the triangle is read once for kLanes of them.
+// Each lane holds one right-hand side, so the triangle is read once for a group of them.
 template <class T>
-void forward_many(const Triangle<T>& l, T* x, Index stride, Index count) {
+void forward_many(const Triangle<T>& triangle, T* x, Index stride, Index count) {
   constexpr Index kColumns = 4;
-  const auto rows = vector_room<Wide<T>>(padded(l.size));
-  for (Index first = 0; first < count; first += kLanes) {
-    const Index used = std::min(kLanes, count - first);
-    T lanes[kLanes] = {};
-    for (Index i = 0; i < padded(l.size); ++i) {
-      for (Index k = 0; k < used; ++k) lanes[k] = i < l.size ? x[(first + k) * stride + i] : T{};
-      rows[i] = load(lanes);
+  constexpr Index kPacks = std::is_same_v<T, double> ? 2 : 1;
+  constexpr Index kGroup = kPacks * kLanes;
+  const Triangle<T> l = triangle;
+  const auto room = vector_room<T>(padded(l.size) * kGroup);
+  T* const rows = room.get();
+  std::fill_n(rows, padded(l.size) * kGroup, T{});
+  for (Index first = 0; first < count; first += kGroup) {
+    const Index used = std::min(kGroup, count - first);
+    for (Index k = 0; k < used; ++k) {
+      for (Index i = 0; i < l.size; ++i) rows[i * kGroup + k] = x[(first + k) * stride + i];
     }
     for (Index j = 0; j < l.size; j += kColumns) {
       const T* panel = l.below + j * l.stride;
-      Wide<T> negated[kColumns];
-      const auto remainder = [&](Index i, Index known) HWY_ATTR {
-        Wide<T> sum = rows[i];
+      Wide<T> negated[kColumns][kPacks];
+      const auto eliminate = [&](Index i, Index known) HWY_ATTR {
+        Wide<T> sums[kPacks];
+        for (Index p = 0; p < kPacks; ++p) sums[p] = load(rows + i * kGroup + p * kLanes);
         for (Index k = 0; k < known; ++k) {
-          sum = mul_add(splat(panel[k * l.stride + i]), negated[k], sum);
+          const Wide<T> entry = splat(panel[k * l.stride + i]);
+          for (Index p = 0; p < kPacks; ++p) sums[p] = mul_add(entry, negated[k][p], sums[p]);
         }
-        return sum;
+        for (Index p = 0; p < kPacks; ++p) store(sums[p], rows + i * kGroup + p * kLanes);
       };
+#pragma GCC unroll 4
       for (Index k = 0; k < kColumns; ++k) {
-        rows[j + k] = remainder(j + k, k) * splat(l.inverse_diagonal[j + k]);
-        negated[k] = -rows[j + k];
+        eliminate(j + k, k);
+        for (Index p = 0; p < kPacks; ++p) {
+          T* row = rows + (j + k) * kGroup + p * kLanes;
+          const Wide<T> solved = load(row) * splat(l.inverse_diagonal[j + k]);
+          store(solved, row);
+          negated[k][p] = -solved;
+        }
       }
-      for (Index i = j + kColumns; i < l.size; ++i) rows[i] = remainder(i, kColumns);
+      for (Index i = j + kColumns; i < l.size; ++i) eliminate(i, kColumns);
     }
-    for (Index i = 0; i < l.size; ++i) {
-      store(rows[i], lanes);
-      for (Index k = 0; k < used; ++k) x[(first + k) * stride + i] = lanes[k];
+    for (Index k = 0; k < used; ++k) {
+      for (Index i = 0; i < l.size; ++i) x[(first + k) * stride + i] = rows[i * kGroup + k];
     }
   }
 }

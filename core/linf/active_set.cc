@@ -7,8 +7,9 @@ namespace {
 
 constexpr Index kLargestSupport = 4096;
 constexpr Index kFewestAdmitted = 24;
+constexpr Index kFewestOpen = 140;  // slots on the list beyond the support
 // Samples this close to their limit are listed along with the violators, since they are next.
-constexpr double kNearlyTight = 0.5;
+constexpr double kNearlyTight = 0.8;
 
 }  // namespace
 
@@ -20,7 +21,8 @@ ActiveSet<T>::ActiveSet(const Dataset& data, ColumnCache<T>& cache, std::size_t 
                               kLargestSupport)),
       list_(data),
       values_(padded(data.size())),
-      gauges_(padded(data.size())) {}
+      gauges_(padded(data.size())),
+      close_(data.size()) {}
 
 // Each functional is taken to carry a little white noise, which keeps G_S positive definite when
 // the support passes the kernel's rank. It steers the search only: measure() does without it.
@@ -185,8 +187,13 @@ bool ActiveSet<T>::admit_violators(double threshold) {
 
   std::vector<Index> wanted;
   bool violated = false;
-  for (Index i = 0; i < n; ++i) {
-    if (gauges_[i] <= kNearlyTight || listed(i) || i == goal_.own) continue;
+  Index found = 0;
+  for (Index i = 0; i < n; ++i) {  // without a branch, which could not be predicted
+    close_[found] = std::int32_t(i);
+    found += gauges_[i] > kNearlyTight ? 1 : 0;
+  }
+  for (const Index i : std::span(close_).first(found)) {
+    if (listed(i) || i == goal_.own) continue;
     wanted.push_back(i);
     violated = violated || gauges_[i] > threshold;
   }
@@ -198,9 +205,9 @@ bool ActiveSet<T>::admit_violators(double threshold) {
   // Once the list is long enough, the newcomers replace its slackest open samples.
   std::vector<Index> spare;
   for (Index slot = 0; slot < list_.size(); ++slot) {
-    if (list_.up[slot] != 0) spare.push_back(slot);
+    if (list_.inverse_radius[slot] != 0) spare.push_back(slot);
   }
-  const Index surplus = list_.size() + count - (size() + std::max<Index>(96, size() / 2));
+  const Index surplus = list_.size() + count - (size() + std::max(kFewestOpen, size() / 2));
   const Index evicted = std::clamp<Index>(surplus, 0, std::min(count, std::ssize(spare)));
   std::ranges::nth_element(spare, spare.begin() + evicted, {},
                            [&](Index slot) { return list_.gauges[slot]; });
@@ -251,18 +258,19 @@ bool ActiveSet<T>::search(const Goal<T>& goal) {
     const double threshold = 1 + std::max(goal.target, std::min(noise, 1e-3));
     const auto worst_listed = [&] {
       price_list(samples_, c());
-      return loops_.gauge(list_.values.data(), 1 / tau_, list_.centre.data(), list_.up.data(),
-                          list_.down.data(), list_.size(), list_.gauges.data());
+      return loops_.gauge(list_.values.data(), 1 / tau_, list_.middle.data(),
+                          list_.inverse_radius.data(), list_.inverse_radius.data(), list_.size(),
+                          list_.gauges.data());
     };
     double worst = worst_listed();
-    if (!(worst > threshold)) {
+    if (!(worst > 1 + (threshold - 1) * box_->least_room)) {
       if (!admit_violators(threshold)) return std::isfinite(tau_) && tau_ > 0;
       worst = worst_listed();
     }
     if (size() == most_) return false;
     const Index slot = std::ranges::find(list_.gauges, worst) - list_.gauges.begin();
     if (slot >= list_.size() || !(worst > 0)) return false;
-    add(slot, lead(list_.values[slot]) / tau_ > list_.centre[slot] ? 1 : -1);
+    add(slot, lead(list_.values[slot]) / tau_ > list_.middle[slot] ? 1 : -1);
   }
   return false;
 }

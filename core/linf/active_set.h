@@ -100,6 +100,7 @@ class ActiveSet {
   std::vector<T> zeros_, values_;
   std::vector<double> gauges_;
   double largest_gauge_ = 0;
+  std::vector<std::int32_t> close_;
 };
 
 }  // namespace hypercircle

@@ -37,6 +37,7 @@ void Box::centre_on(const Vector& values, const Dataset& data) {
   centre(pinned) = middle(pinned);
   up.head(n) = (radius + (middle - centre.head(n))).cwiseInverse();
   down.head(n) = (radius - (middle - centre.head(n))).cwiseInverse();
+  least_room = 1 / up.cwiseMax(down).head(n).cwiseProduct(radius).maxCoeff();
   Vector gauges = up.cwiseMax(down).head(n).cwiseProduct(data.scales());
   gauges(pinned).setZero();
   sensitivity = gauges.maxCoeff();

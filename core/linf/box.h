@@ -26,6 +26,7 @@ struct Box {
   Vector centre;
   Vector up;  // 1/room
   Vector down;
+  double least_room = 1;   // as a share of the radius
   double sensitivity = 0;  // the largest gauge of an error of one scale, pinned samples aside
 };
 

@@ -21,7 +21,7 @@ class ColumnCache {
   // out = start − Σ weights[j]·G[:, samples[j]]
   void subtract(const T* start, std::span<const Index> samples, const T* weights, T* out) {
     const Index count = std::ssize(samples);
-    const Index capacity = std::max(kGroup, std::min(affordable_, 3 * count + 128));
+    const Index capacity = std::max(kGroup, std::min(affordable_, 3 * count + 400));
     if (count == 0) std::copy_n(start, padded(data_.size()), out);
     std::array<const T*, kGroup> columns{};
     for (Index first = 0; first < count; first += kGroup) {

@@ -26,7 +26,7 @@ class Shortlist {
       const Index capacity = padded(capacity_ * 3 / 2 + 64) | kPadding;
       gram_ = enlarged(gram_, capacity_, capacity);
       capacity_ = capacity;
-      for (auto* array : {&centre, &up, &down, &gauges}) array->resize(capacity);
+      for (auto* array : {&middle, &inverse_radius, &gauges}) array->resize(capacity);
       for (auto* array : {&k, &values}) array->resize(capacity);
     }
     if (slot < size()) slot_of_[this->sample(slot)] = -1;
@@ -39,13 +39,13 @@ class Shortlist {
 
   // A slot is priced only while it is open.
   void open(Index slot, const Box& box) {
-    centre[slot] = box.centre[sample(slot)];
-    up[slot] = box.up[sample(slot)];
-    down[slot] = box.down[sample(slot)];
+    middle[slot] = box.middle[sample(slot)];
+    inverse_radius[slot] = 1 / box.radius[sample(slot)];
   }
-  void close(Index slot) { up[slot] = down[slot] = 0; }
+  void close(Index slot) { inverse_radius[slot] = 0; }
 
-  std::vector<double> centre, up, down, gauges;
+  // These gauges are taken from the middle of each range, which picks better samples to add.
+  std::vector<double> middle, inverse_radius, gauges;
   std::vector<T> k, values;
 
  private:

@@ -20,15 +20,14 @@ bool EndProblem::pair(EndProblem& lower, EndProblem& upper, double tolerance) {
   const double size = upper.facts_.size;
   const double width = std::max(lower.facts_.reachable + upper.facts_.reachable, 0.0);
   const double allowed = 0.98 * tolerated(tolerance, width, size);
-  lower.opposite_ = upper.facts_.reachable;
-  upper.opposite_ = lower.facts_.reachable;
+
   double gap = 0;
   for (EndProblem* end : {&lower, &upper}) {
     end->allowed_gap_ = allowed;
     end->scale_ = std::max({width / 2, allowed, kTiny});
     gap = std::max(gap, end->facts_.reachable - end->facts_.inner);
   }
-  return std::min(gap, width) <= 0.8 * allowed;
+  return std::min(gap, width) <= 0.95 * allowed;
 }
 
 Certificate EndProblem::certify(const Vector& c) {
@@ -38,7 +37,7 @@ Certificate EndProblem::certify(const Vector& c) {
     const double value = outer(c);  // not finite if c is not, or is too large
     if (std::isfinite(value)) bound = std::min(bound, value);
   }
-  const double gap = std::max(bound - std::max(facts_.inner, -opposite_), 0.0);
+  const double gap = std::max(bound - std::max(facts_.inner, -facts_.size), 0.0);
   return {bound, gap, gap <= allowed_gap_};
 }
 

@@ -61,7 +61,7 @@ class EndProblem : public DualProblem, public ExactSearch {
 
   Facts facts_;
   double known_ = kInfinity;
-  double opposite_ = 0;  // the other end's `reachable`
+
   double scale_ = 0;
   double allowed_gap_ = 0;
   int evaluations_ = 0;

@@ -22,6 +22,9 @@ class PointSet {
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Index inputs() const { return points_.cols(); }
   [[nodiscard]] auto operator[](Index i) const { return points_.row(i).transpose(); }
+  [[nodiscard]] Matrix rows(std::span<const Index> which) const {
+    return points_(which, Eigen::all);
+  }
   [[nodiscard]] PointsView view() const { return {points_.data(), size_, points_.rows()}; }
 
   // Replaces a point, or appends one if i is size().

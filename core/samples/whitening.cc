@@ -43,11 +43,11 @@ Whitening::Whitening(Matrix covariance, Index n) : matrix_(Matrix::Identity(n, n
   }
 }
 
-void Whitening::apply(Block rows, Index first) const {
+void Whitening::apply(Block rows) const {
   if (!diagonal()) {
     multiply(matrix_, Form::plain, Matrix(rows), Form::plain, rows);
   } else if (!identity_) {
-    rows.array().colwise() *= weights_.segment(first, rows.rows()).array();
+    rows.array().colwise() *= weights_.array();
   }
 }
 

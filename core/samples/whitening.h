@@ -21,8 +21,8 @@ class Whitening {
   // The relative error of |W·r| as a measure of the noise.
   [[nodiscard]] double error() const { return error_; }
 
-  // rows = W·rows. A diagonal W may be given just some rows, from `first` on.
-  void apply(Block rows, Index first = 0) const;
+  // rows = W·rows
+  void apply(Block rows) const;
   [[nodiscard]] Vector transposed_times(const Vector& x) const;
   // The largest |W·e| over all e with |e_i| ≤ sizes[i], or a bound on it.
   [[nodiscard]] double norm(const Vector& sizes) const;

@@ -45,6 +45,12 @@ void run_with(const Execution& execution, const std::function<void()>& work) {
   tbb::task_arena(execution.threads).execute(scoped);
 }
 
+void without_stopping(const std::function<void()>& work) {
+  const Execution deaf{.threads = current != nullptr ? current->threads : 0};
+  const Scope scope(&deaf);
+  work();
+}
+
 void checkpoint() {
   if (current != nullptr && current->stop.stop_requested()) throw Interrupted();
 }

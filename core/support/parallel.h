@@ -14,6 +14,9 @@ namespace hypercircle {
 // Runs `work` under the execution's thread limit and stop token.
 void run_with(const Execution& execution, const std::function<void()>& work);
 
+// Runs `work` under the current thread limit, but deaf to the stop token.
+void without_stopping(const std::function<void()>& work);
+
 // Throws Interrupted if the current call's stop token has been triggered.
 void checkpoint();
 
