@@ -10,4 +10,4 @@ def main() -> None:
     # Python ignores these signals, and the program would inherit that.
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
-    os.execv(program, ["hypercircle", *sys.argv[1:]])
+    os.execv(program, sys.argv)

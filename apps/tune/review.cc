@@ -80,7 +80,8 @@ std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
                  .allowed = blind->deviation * std::sqrt(chi_squared_99(count))};
 }
 
-// Lists the largest residuals, and returns how many typical deviations the first one is.
+// Lists the largest residuals, and returns how many typical deviations the first one is, if it
+// is large enough to matter.
 double list_residuals(const Tuning& tuning, std::vector<Residual>& list) {
   const Samples& samples = tuning.basis.samples();
   const Vector& residuals = tuning.residuals;
@@ -93,6 +94,8 @@ double list_residuals(const Tuning& tuning, std::vector<Residual>& list) {
   for (const Index row : listed) {
     list.push_back({.row = row, .value = residuals[row]});
   }
+  // Where the fit all but interpolates, its residuals are uneven, and far smaller than the noise.
+  if (sizes[rows[0]] < tuning.deviation) return 0;
   // Half of a normal distribution is within 0.6745 deviations.
   return sizes[rows[0]] / (median(sizes) / 0.6745);
 }

@@ -13,7 +13,11 @@ import numpy as np
 from hypercircle import HypercircleRegressor
 x = np.random.default_rng(0).random((9000, 6))
 model = HypercircleRegressor("matern32(0.5)", 100, 1).fit(x[:300], x[:300, 0])
+def endless(objective):
+    while True:
+        pass
 for work in (
+    lambda: model.with_assumptions().set_params(solver=endless).predict(x[-1:]),
     lambda: model.set_params(solver="socp").predict(np.broadcast_to(x[-1], (5_000_000, 6))),
     lambda: HypercircleRegressor("matern32(0.5)", 100, 1).fit(x, x[:, 0]),
 ):
@@ -26,7 +30,7 @@ sys.exit(7)
 """
 
 
-def test_ctrl_c_stops_queries_and_factorisations():
+def test_ctrl_c_stops_solvers_queries_and_factorisations():
     with subprocess.Popen(
         [sys.executable, "-c", SCRIPT],
         stdout=subprocess.PIPE,
@@ -36,7 +40,7 @@ def test_ctrl_c_stops_queries_and_factorisations():
         deadline = threading.Timer(60, child.kill)
         deadline.start()
         try:
-            for _ in range(2):
+            for _ in range(3):
                 assert child.stdout.readline() == "working\n"
                 with pytest.raises(subprocess.TimeoutExpired):
                     child.wait(0.7)

@@ -49,10 +49,14 @@ void run_work(std::function<void(const Execution&)> work, int threads, Length le
         std::exchange(work, nullptr)(execution);
       });
   std::future<void> done = task.get_future();
-  std::thread(std::move(task)).detach();
+  std::thread worker(std::move(task));
+  const auto identity = worker.native_handle();
+  worker.detach();
   while (!ready(done, 50ms)) {
     if (PyErr_CheckSignals() != 0) {
       stop.request_stop();
+      // A solver or kernel written in Python does not see the token.
+      if (!ready(done, 0ms)) PyThreadState_SetAsyncExc(identity, PyExc_KeyboardInterrupt);
       if (!ready(done, 200ms)) {
         abandon(std::move(done));
       }
