@@ -17,6 +17,7 @@ constexpr Index kFewRows = 10;
 constexpr Index kMostHeldOut = 100;
 constexpr Index kMostKept = 400;
 constexpr Index kMostWidthRows = 1500;
+constexpr Index kSomeWidthRows = 1000;  // of a table with more than that
 constexpr Index kWidthQueries = 51;
 constexpr Index kListedResiduals = 3;
 constexpr double kInterpolatingLeverage = 0.9;
@@ -106,7 +107,7 @@ Review review(const Tuning& tuning, const Limits& limits, const Execution& execu
   const Vector& y = tuning.basis.samples().y;
   const auto part =
       y.size() > kMostWidthRows
-          ? retuned(tuning, tuning::random_rows(y.size(), tuning.fitted_rows), limits, execution)
+          ? retuned(tuning, tuning::random_rows(y.size(), kSomeWidthRows), limits, execution)
           : std::nullopt;
   const Model model = (part ? *part : tuning).model(execution);
   Review result{.median_width = median_width(model, execution),

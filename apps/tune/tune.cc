@@ -110,7 +110,7 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
   const Index n = samples.y.size();
   const Index fitted_rows = noise.eigenvalues.size();
   const bool l2 = known.noise == Noise::l2;
-  const bool more_rows = n > fitted_rows && !known.epsilon;
+  const bool more_rows = n > kMostFittedRows && !known.epsilon;
   double s = noise.deviation;
   const double rho = (more_rows ? s * s : noise.variance) * scale / noise.amplitude;
   Curve fit;
@@ -118,8 +118,10 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
   if (more_rows) {
     // With rho at the subsample's upper estimate, (misfit² + rho·norm²)/n is the noise's variance
     // where that is averaged out, and the same estimate where it is not.
-    s = std::hypot(fit.misfit, std::sqrt(rho) * fit.norm) *
-        std::sqrt(tuning::variance_factor(n) / n);
+    const double per_row = std::sqrt(tuning::variance_factor(n) / n);
+    // A fit that follows the noise has residuals that are too small by about its leverage.
+    s = std::max(per_row * std::hypot(fit.misfit, std::sqrt(rho) * fit.norm),
+                 std::min(s, per_row * fit.misfit / (1 - noise.leverage(n))));
   }
   const double leverage = noise.leverage(fit.rows);
 
@@ -149,6 +151,34 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
   return {kernel, basis, assumptions, s, std::move(fit.residuals), leverage, fitted_rows};
 }
 
+// Also returns the delta that goes with the most likely amplitude.
+std::pair<Tuning, double> with_fitted_kernel(Samples samples, const tuning::Rows& rows,
+                                             const Known& known, const Limits& limits,
+                                             const Execution& execution) {
+  std::optional<tuning::Shape> chosen;
+  run_with(execution, [&] { chosen = choose_shape(rows, samples.log, known.never_log); });
+  const tuning::Shape& shape = chosen.value();
+  samples.log = shape.log;
+  const Vector ranges = rows.ranges(shape.log);
+  const NoiseFit noise = fit_noise(shape.kernel(ranges), rows, shape.log);
+  if (!(noise.amplitude > 1e-60 && noise.amplitude < 1e60)) {
+    throw InputError(fmt::format(
+        "values of size {:.0e} are beyond a kernel's range: change their units", rows.value_unit));
+  }
+  const auto with_amplitude = [&](double amplitude, const Known& kept) {
+    return estimate(samples, shape.final_kernel(ranges, amplitude), amplitude, noise, kept, limits,
+                    execution);
+  };
+  Known rest = known;
+  rest.delta.reset();
+  const Tuning natural = with_amplitude(noise.amplitude, rest);
+  const double delta = natural.assumptions.delta;
+  if (!known.delta) return {natural, delta};
+  // Only delta² times the amplitude matters, so the amplitude gives way to a known delta.
+  const double ratio = *known.delta > 0 ? delta / *known.delta : 1;
+  return {with_amplitude(noise.amplitude * ratio * ratio, known), delta};
+}
+
 }  // namespace
 
 Tuning tune(Samples samples, const Known& known, const Limits& limits, const Execution& execution) {
@@ -167,28 +197,20 @@ Tuning tune(Samples samples, const Known& known, const Limits& limits, const Exe
     return estimate(samples, *known.kernel, 1, noise, known, limits, execution);
   }
 
-  std::optional<tuning::Shape> chosen;
-  run_with(execution, [&] { chosen = choose_shape(rows, samples.log, known.never_log); });
-  const tuning::Shape& shape = chosen.value();
-  samples.log = shape.log;
-  const Vector ranges = rows.ranges(shape.log);
-  const NoiseFit noise = fit_noise(shape.kernel(ranges), rows, shape.log);
-  if (!std::isnormal(noise.amplitude)) {
-    throw InputError(fmt::format("values of size {:.0e} cannot be squared: change their units",
-                                 rows.value_unit));
+  // A smooth kernel can be the most likely and still need an absurd norm to meet a known epsilon.
+  // Allowing it less noise makes the likelihood choose a rougher one.
+  const double absurd = 10 * kFittedMargin(std::sqrt(static_cast<double>(samples.y.size())));
+  for (int attempt = 0; known.epsilon && attempt < 2; ++attempt) {
+    try {
+      const auto [found, natural_delta] =
+          with_fitted_kernel(samples, rows, known, limits, execution);
+      if (natural_delta < absurd) return found;
+    } catch (const Infeasible&) {
+      // The last attempt throws again if no kernel can help.
+    }
+    rows.variance_cap *= attempt == 0 ? 0.01 : 0;
   }
-  const auto with_amplitude = [&](double amplitude, const Known& kept) {
-    return estimate(samples, shape.final_kernel(ranges, amplitude), amplitude, noise, kept, limits,
-                    execution);
-  };
-  if (known.delta.value_or(0) == 0) {
-    return with_amplitude(noise.amplitude, known);
-  }
-  // Only delta² times the amplitude matters, so the amplitude gives way to a known delta.
-  Known rest = known;
-  rest.delta.reset();
-  const double delta = with_amplitude(noise.amplitude, rest).assumptions.delta;
-  return with_amplitude(noise.amplitude * std::pow(delta / *known.delta, 2), known);
+  return with_fitted_kernel(std::move(samples), rows, known, limits, execution).first;
 }
 
 }  // namespace hypercircle

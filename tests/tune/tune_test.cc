@@ -155,12 +155,13 @@ TEST(Tune, KeepsWhatIsKnown) {
 
 TEST(Tune, MakesRoomForAKnownValueThatIsTooSmall) {
   const Samples samples = measured(wave, 60, 0.05);
-  for (const double epsilon : {0.0, 0.1}) {
+  for (const double epsilon : {0.0, 0.1, 0.3}) {
     const Tuning found = tune(samples, {.epsilon = epsilon});
     EXPECT_EQ(found.assumptions.epsilon, epsilon);
     EXPECT_GT(found.assumptions.delta, found.model().smallest_delta());
     // A smooth kernel forced through the noise would swing far beyond the values.
     EXPECT_LT(review(found).median_width, 2);
+    EXPECT_LT(found.assumptions.delta, 120);
   }
   const Tuning cramped = tune(samples, {.kernel = gaussian(0.5), .delta = 0.1, .offset = 5});
   EXPECT_GT(cramped.assumptions.epsilon, 3);
@@ -215,6 +216,13 @@ TEST(Tune, AnswersForEveryRowOfALargeTable) {
   const Tuning spoilt = tune(samples, {.kernel = found.kernel});
   EXPECT_GT(spoilt.assumptions.epsilon, std::hypot(noise, 9.9));
   EXPECT_EQ(review(spoilt).largest_residuals.front().row, 777);
+}
+
+TEST(Tune, IsNotFooledByRowsEnteredTwice) {
+  const Samples once = measured(wave, 50, 0.05);
+  const Tuning found = tune({.x = once.x.replicate(2, 1), .y = once.y.replicate(2, 1)});
+  EXPECT_GT(found.assumptions.epsilon, 0.05 * normal(50).norm() * std::sqrt(2));
+  checked_width(found.model(), wave);
 }
 
 TEST(Tune, RefusesDataThatSayNothing) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <set>
 
 namespace hypercircle::tuning {
 
@@ -48,8 +49,24 @@ Vector noise_scales(const Samples& samples) {
   return samples.sigma.size() > 0 ? samples.sigma : Vector::Ones(samples.y.size());
 }
 
+namespace {
+
+// A row that was entered twice would look like proof that there is no noise.
+std::vector<Index> without_copies(const Samples& samples, std::vector<Index> rows) {
+  std::set<std::vector<double>> seen;
+  std::erase_if(rows, [&](Index row) {
+    std::vector<double> numbers(samples.x.row(row).begin(), samples.x.row(row).end());
+    numbers.push_back(samples.y[row]);
+    return !seen.insert(std::move(numbers)).second;
+  });
+  return rows;
+}
+
+}  // namespace
+
 Rows::Rows(const Samples& samples, Index most) : limits(2, samples.x.cols()) {
-  const Samples part = subset(samples, random_rows(samples.y.size(), most));
+  const Samples part =
+      subset(samples, without_copies(samples, random_rows(samples.y.size(), most)));
   x = part.x;
   limits.row(0) = samples.x.colwise().minCoeff();
   limits.row(1) = samples.x.colwise().maxCoeff();

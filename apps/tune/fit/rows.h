@@ -16,8 +16,8 @@ namespace hypercircle::tuning {
 // The deviation of each row's noise, up to a common factor.
 [[nodiscard]] Vector noise_scales(const Samples& samples);
 
-// A random subsample, in units that make its values and noise about 1. Some value must differ
-// from the offset.
+// A random subsample of distinct rows, in units that make its values and noise about 1. Some value
+// must differ from the offset.
 struct Rows {
   Rows(const Samples& samples, Index most);
 

@@ -50,11 +50,9 @@ bool contains(const std::vector<Index>& inputs, Index input) {
 class Search {
  public:
   explicit Search(Rows rows) : rows_(std::move(rows)) {
-    // A cap below the least eta's noise means that the values are exact.
-    exact_ = rows_.variance_cap < 10 * kLeastEta;
-    if (exact_) {
-      rows_.variance_cap = std::numeric_limits<double>::infinity();
-    }
+    // Exact values fix eta at its least. The cap stays, or a huge amplitude would make that noise.
+    exact_ = rows_.variance_cap < 100 * kLeastEta;
+    rows_.variance_cap = std::max(rows_.variance_cap, 100 * kLeastEta);
   }
 
   [[nodiscard]] Shapes scored(Shapes shapes) const {
