@@ -91,7 +91,12 @@ const Spectrum* Ladder::level(int index) const {
     } else if (data_.size() > kManySamples && !level(1)->truncated) {
       built = in_double_double(0);
     }
-    if (built) largest_rank_ = std::max(largest_rank_.load(), built->rank);
+    if (!built) return;
+    // The last pivots of a finished factor hold only rounding.
+    const Index rank = built->truncated
+                           ? built->rank
+                           : (built->unspilt.array().square() > 16 * built->spill).count();
+    largest_rank_ = std::max(largest_rank_.load(), rank);
   });
   return levels_.at(index).get();
 }

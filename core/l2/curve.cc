@@ -114,7 +114,25 @@ EndProblem::Facts Curve::search(const Section& section, double target) {
   const double length = std::sqrt(sums_.alpha2) * tau;
   const double linear = sums_.aw + t_ * section.p2 - (norm2 + lambda_ * sums_.alpha2) * tau;
   const double reachable = dual_value(norm2 * square(tau), length, linear, std::abs(linear));
-  return {size, reachable < size ? reachable : size, inner(target)};
+  return {size, reachable < size ? reachable : size, best_inner(target)};
+}
+
+// Next to a sample the ball binds only through a tiny p, at little cost in value. An excess of norm
+// is then cheaper to remove by shrinking t and raising λ alike, which leaves the misfit as it was.
+double Curve::best_inner(double target) {
+  const double first = inner(target);
+  if (!(norm2_excess_ > 0 && share_ > 4 * target)) return first;
+  const double lambda = lambda_, t = t_;
+  const double factor = std::sqrt(1 + 2 * norm2_excess_ / (square(t) * section_.p2));
+  const Vector minimiser = z_;
+  settle(lambda * factor, t / factor);
+  double best = inner(target);
+  if (!(best > first)) {
+    settle(lambda, t);
+    best = inner(target);
+  }
+  z_ = minimiser;
+  return best;
 }
 
 double Curve::outer(const double* z) const {
@@ -145,6 +163,7 @@ double Curve::inner(double target) {
       section_.anchor ? (t_ * rest - w_).cwiseQuotient(spectrum.s).norm() : misfit / lambda_;
   const Certified f = frame_.certify(std::sqrt(sums_.ww + square(t_) * section_.p2), misfit, alpha,
                                      t_ * section_.coupling, section_.cross * alpha * t_);
+  norm2_excess_ = square(f.norm) - square(frame_.true_delta);
   const double value =
       sums_.aw + t_ * (section_.p2 - 2 * section_.rounding) - value_error(f, alpha);
   const Certified& centre = frame_.centre.certified;

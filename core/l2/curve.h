@@ -43,6 +43,7 @@ class Curve {
   [[nodiscard]] double dual_value(double squares, double length, double linear,
                                   double magnitudes) const;
   [[nodiscard]] double inner(double target);
+  [[nodiscard]] double best_inner(double target);
 
   const Frame& frame_;
   double sign_;
@@ -57,6 +58,7 @@ class Curve {
   CurveSums sums_{};
   Vector w_;
   Vector z_;
+  double norm2_excess_ = 0;
   std::optional<double> share_;  // of the centre, in the function that certainly fits
 };
 

@@ -101,7 +101,9 @@ class L2Model final : public NoiseModel {
     if (start_->frame.infeasible) refuse();
   }
 
-  [[nodiscard]] double smallest_delta() const override { return start_->frame.model_delta(); }
+  [[nodiscard]] double smallest_delta() const override {
+    return std::min(start_->frame.certain_delta(), start_->frame.true_delta);
+  }
 
   // Large enough for the matrix product to run at full speed.
   [[nodiscard]] Index block_size(Index count) const override {
@@ -154,7 +156,7 @@ class L2Model final : public NoiseModel {
           lower.know(-ladder_.data().mean(*sample));
           upper.know(ladder_.data().mean(*sample));
         }
-        if (EndProblem::pair(lower, upper, request.tolerance) || kind == Attempt::last) {
+        if (EndProblem::pair(lower, upper, request) || kind == Attempt::last) {
           visit(batch[i], lower, upper);
         } else {
           failed.push_back(batch[i]);

@@ -45,6 +45,8 @@ class ActiveSet {
   [[nodiscard]] std::vector<Contact> contacts() const;
   [[nodiscard]] std::span<const Index> support() const { return samples_; }
   [[nodiscard]] std::span<const T> c() const { return {c_.data(), samples_.size()}; }
+  // G_S⁻¹y, if the query lies in the support's span. That is then f, without c/τ's huge terms.
+  [[nodiscard]] std::optional<std::vector<T>> interpolant() const;
   [[nodiscard]] double tau() const { return tau_; }
   [[nodiscard]] int steps() const { return steps_; }
 

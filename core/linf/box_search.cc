@@ -74,9 +74,12 @@ class End final : public BoxEnd {
       out.samples[contact.sample] = -sign_ * share_ * contact.c.hi;
     }
     if (share_ == 1) return out;
-    out.query = (1 - share_) / set_.tau();
+    const auto interpolant = set_.interpolant();
+    if (!interpolant) out.query = (1 - share_) / set_.tau();
     for (std::size_t j = 0; j < set_.c().size(); ++j) {
-      out.samples[set_.support()[j]] -= sign_ * out.query * lead(set_.c()[j]);
+      out.samples[set_.support()[j]] +=
+          sign_ *
+          (interpolant ? (1 - share_) * lead((*interpolant)[j]) : -out.query * lead(set_.c()[j]));
     }
     return out;
   }

@@ -17,6 +17,7 @@ struct Fit {
   double mass = 0;
   double error = 0;   // of its value on a functional of scale 1
   double excess = 0;  // how far outside the box it may be, as a share of a radius
+  double slope = 0;   // of half the squared norm, which is convex in the box's shrinkage
   std::vector<double> values;
 };
 
@@ -38,6 +39,7 @@ class Fitter {
       const Index i = set_.support()[j];
       const T c = set_.c()[j];
       sum = sum - c * (as<T>(box.middle[i]) + as<T>(std::copysign(box.radius[i], lead(c))));
+      out.slope += std::abs(lead(c)) * box.radius[i];
       sum = sum - as<T>(8 * kRoundoff<T> * std::abs(lead(c) * box.middle[i]));
     }
     const double norm = std::sqrt(std::max(measure.norm2, 0.0)) * (1 + 4 * kUnit);
@@ -121,11 +123,8 @@ bool adopt(Feasibility& out, const Dataset& data, const Fit& fit, double delta) 
 void find_centre(Feasibility& out, const Dataset& data, SmallestFunction& smallest,
                  const Fit& tight, double delta, double epsilon) {
   const double cap = tight.norm + 0.75 * (delta - tight.norm);
-  double slope = 0;  // of half the squared norm, which is convex in the shrinkage
-  for (const Contact& contact : tight.contacts) {
-    slope += std::abs(contact.c.hi) * out.box.radius[contact.sample];
-  }
-  double shrink = std::min(0.5, 0.35 * (square(cap) - square(tight.norm)) / (slope + 1e-300));
+
+  double shrink = std::min(0.5, 0.35 * (square(cap) - square(tight.norm)) / (tight.slope + 1e-300));
   for (; shrink > 1e-14; shrink /= 2) {
     const Box smaller(data, epsilon, shrink);
     const Fit fit = smallest(smaller, cap, 1e-8 * shrink);
@@ -171,7 +170,8 @@ Feasibility check_feasible(const Dataset& data, double delta, double epsilon, st
                      suggestion(certain_epsilon(data, delta, bytes)));
   }
   out.contacts = tight.contacts;
-  out.smallest_delta = tight.least_norm;
+  out.smallest_delta =
+      std::min(delta, std::sqrt(square(tight.norm) + 4 * tight.excess * tight.slope));
   out.stiffness = stiffness_of(data, out.box.pinned);
   if (tight.found && tight.norm <= delta) find_centre(out, data, smallest, tight, delta, epsilon);
   return out;

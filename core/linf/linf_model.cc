@@ -105,14 +105,15 @@ class LinfModel final : public NoiseModel {
       const auto [low, high] = search.search(queries, query, request.tolerance / 8);
       lower.pose(query, *low);
       upper.pose(query, *high);
-      return EndProblem::pair(lower, upper, request.tolerance);
+      return EndProblem::pair(lower, upper, request);
     };
     const bool can_climb =
         data.kernel().precise && (feasibility_.centre || feasibility_.contacts.size() < 256);
     const auto plain = box_search<double>(data, feasibility_, delta_, bytes_);
     std::unique_ptr<BoxSearch> precise;
     for (const Index query : which) {
-      if (!attempt(*plain, query) && can_climb) {
+      // Only double-double can tell whether a witness needs the query's own term.
+      if ((request.for_witnesses && can_climb) || (!attempt(*plain, query) && can_climb)) {
         if (!precise) precise = box_search<DoubleDouble>(data, feasibility_, delta_, bytes_);
         attempt(*precise, query);
       }

@@ -16,10 +16,10 @@ void set_stretch(Stretch& stretch, const Vector& x, double rest2, double root) {
 
 }  // namespace
 
-bool EndProblem::pair(EndProblem& lower, EndProblem& upper, double tolerance) {
+bool EndProblem::pair(EndProblem& lower, EndProblem& upper, const Request& request) {
   const double size = upper.facts_.size;
   const double width = std::max(lower.facts_.reachable + upper.facts_.reachable, 0.0);
-  const double allowed = 0.98 * tolerated(tolerance, width, size);
+  const double allowed = 0.98 * request.tolerated(width, size);
 
   double gap = 0;
   for (EndProblem* end : {&lower, &upper}) {

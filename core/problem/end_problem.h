@@ -16,6 +16,19 @@ struct Expansion {
   double value = 0;
 };
 
+struct Request {
+  double tolerance;
+  Coordinates coordinates;
+  bool for_witnesses = false;
+  // For a weighted sum, delta·Σ|w|·sqrt(K(q,q)): its terms' size, however much they cancel.
+  double terms = 0;
+
+  // The largest gap that is ok, where `size` is delta·sqrt(k00).
+  [[nodiscard]] double tolerated(double width, double size) const {
+    return tolerance * width + 1e-13 * std::max(size, terms);
+  }
+};
+
 // The upper end for the data d, or for −d, which is minus the lower end.
 class EndProblem : public DualProblem, public ExactSearch {
  public:
@@ -27,7 +40,7 @@ class EndProblem : public DualProblem, public ExactSearch {
   };
 
   // Sets the tolerance of both ends. True if both can meet it in their present precision.
-  static bool pair(EndProblem& lower, EndProblem& upper, double tolerance);
+  static bool pair(EndProblem& lower, EndProblem& upper, const Request& request);
 
   // With exact data, a query at a sample has this value and there is nothing to solve.
   void know(double value) { known_ = facts_.reachable = value + kUnit * 2 * std::abs(value); }
@@ -69,11 +82,6 @@ class EndProblem : public DualProblem, public ExactSearch {
   Vector gradient_;
   Curvature curvature_;
 };
-
-// The share of an interval's width, and of delta·sqrt(k00), that a gap may be and still be ok.
-inline double tolerated(double tolerance, double width, double size) {
-  return tolerance * width + 1e-13 * size;
-}
 
 // V's last two terms from above: the noise term, and c·d whose terms have these magnitudes in all.
 inline double rounded_up(double ball, double noise, double linear, double magnitudes, Index terms) {

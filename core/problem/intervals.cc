@@ -28,9 +28,8 @@ Request request_for(const Model& model, const Settings& settings) {
 
 // Poses every query, in blocks of neighbours. Each block gets a visitor of its own.
 void sweep(const Model& model, const Queries& queries, const Functionals& functionals,
-           const Settings& settings, Index largest_block, bool in_parallel,
+           const Settings& settings, const Request& request, Index largest_block, bool in_parallel,
            const std::function<Visitor()>& make_visitor) {
-  const Request request = request_for(model, settings);
   std::mutex reporting;
   for (Index first = 0; first < queries.size(); first += kOrderedAtOnce) {
     const Index count = std::min(kOrderedAtOnce, queries.size() - first);
@@ -65,12 +64,12 @@ DoubleDouble shift_of(const Model& model, const Functionals& functionals) {
 double shifted_up(double x, DoubleDouble shift) {
   if (shift.hi == 0) return x + 0.0;
   const DoubleDouble sum = widened(x) + shift;
-  const double doubt = 0x1p-90 * (std::abs(x) + std::abs(shift.hi));
+  const double doubt = shift.lo == 0 ? 0 : 0x1p-90 * (std::abs(x) + std::abs(shift.hi));
   return sum.lo + doubt > 0 ? std::nextafter(sum.hi + doubt, kInfinity) : sum.hi;
 }
 
 Interval assemble(const Certificate& lower, const Certificate& upper, DoubleDouble shift,
-                  double tolerance, double size) {
+                  const Request& request, double size) {
   Interval out;
   out.lower = 0 - shifted_up(lower.bound, -shift);
   out.upper = shifted_up(upper.bound, shift);
@@ -80,7 +79,7 @@ Interval assemble(const Certificate& lower, const Certificate& upper, DoubleDoub
   const double width = out.upper - out.lower;
   const double largest = std::max(std::abs(out.lower), std::abs(out.upper));
   out.gap = std::min(std::max(lower.gap, upper.gap) + 4 * kUnit * largest, width * (1 + 2 * kUnit));
-  out.status = out.gap <= tolerated(tolerance, width, size) ? Status::ok : Status::loose;
+  out.status = out.gap <= request.tolerated(width, size) ? Status::ok : Status::loose;
   return out;
 }
 
@@ -89,7 +88,7 @@ Interval assemble(const Certificate& lower, const Certificate& upper, DoubleDoub
 Intervals bound(const Model& model, const Queries& queries, const SolverInfo& solver,
                 const Settings& settings) {
   const Noise noise = model.assumptions().noise;
-  request_for(model, settings);
+  Request request = request_for(model, settings);
   if (!solver.accepts(noise, settings.coordinates)) {
     throw InputError(fmt::format(
         "the solver '{}' does not take {} noise{}", solver.name, noise == Noise::l2 ? "l2" : "linf",
@@ -99,6 +98,7 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
   run_with(settings.execution, [&] {
     const Functionals functionals(model.basis().ladder().data(), queries);
     const DoubleDouble shift = shift_of(model, functionals);
+    request.terms = model.assumptions().delta * functionals.terms();
     const auto make_visitor = [&]() -> Visitor {
       return [&, instance = std::shared_ptr<Solver>(solver.instantiate(settings.solver_options)),
               c = Vector()](Index query, EndProblem& lower, EndProblem& upper) mutable {
@@ -111,13 +111,13 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
         const Certificate below = solve(lower);
         const Certificate above = solve(upper);
         Interval& interval = intervals[query];
-        interval = assemble(below, above, shift, settings.tolerance, upper.facts().size);
+        interval = assemble(below, above, shift, request, upper.facts().size);
         interval.claimed = claimed;
         interval.evaluations = lower.evaluations() + upper.evaluations();
       };
     };
     if (queries.size() == 0) make_visitor();  // checks the options
-    sweep(model, queries, functionals, settings,
+    sweep(model, queries, functionals, settings, request,
           solver.specialised ? kOrderedAtOnce : kGeneralBlock, solver.thread_safe, make_visitor);
   });
   return intervals;
@@ -143,7 +143,9 @@ std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
         out.samples[data.first_row_of(i)] = sign * found->samples[i];
       return out;
     };
-    sweep(model, queries, functionals, settings, kOrderedAtOnce, true, [&]() -> Visitor {
+    Request request = request_for(model, settings);
+    request.for_witnesses = true;
+    sweep(model, queries, functionals, settings, request, kOrderedAtOnce, true, [&]() -> Visitor {
       return [&](Index query, EndProblem& lower, EndProblem& upper) {
         all[query] = {witness(lower, -1, query), witness(upper, 1, query)};
       };
@@ -160,14 +162,15 @@ ConeProgram cone_program(const Model& model, const Queries& query, End end,
   ConeProgram program;
   run_with(settings.execution, [&] {
     const Functionals functionals(model.basis().ladder().data(), query);
-    sweep(model, query, functionals, settings, 1, false, [&]() -> Visitor {
-      return [&](Index /*query*/, EndProblem& lower, EndProblem& upper) {
-        EndProblem& problem = end == End::lower ? lower : upper;
-        const Index n = problem.dimension();
-        program = problem.cone_form().program(Vector::Zero(n), Vector::Ones(n));
-        program.constant += (end == End::lower ? -1 : 1) * shift_of(model, functionals).hi;
-      };
-    });
+    sweep(model, query, functionals, settings, request_for(model, settings), 1, false,
+          [&]() -> Visitor {
+            return [&](Index /*query*/, EndProblem& lower, EndProblem& upper) {
+              EndProblem& problem = end == End::lower ? lower : upper;
+              const Index n = problem.dimension();
+              program = problem.cone_form().program(Vector::Zero(n), Vector::Ones(n));
+              program.constant += (end == End::lower ? -1 : 1) * shift_of(model, functionals).hi;
+            };
+          });
   });
   return program;
 }

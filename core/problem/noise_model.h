@@ -9,11 +9,6 @@
 
 namespace hypercircle {
 
-struct Request {
-  double tolerance;
-  Coordinates coordinates;
-};
-
 using Visitor = std::function<void(Index query, EndProblem& lower, EndProblem& upper)>;
 
 class NoiseModel {

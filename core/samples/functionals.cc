@@ -42,7 +42,10 @@ Functionals::Functionals(const Dataset& data, const Queries& queries)
     const Vector sizes = queries.weights()->cwiseAbs();
     scales_ = Vector::Constant(
         1, 2 * (scales_.size() == 1 ? scales_[0] * sizes.sum() : scales_.dot(sizes)));
-    for (const double weight : *queries.weights()) on_constant_ = on_constant_ + widened(weight);
+    for (Index j = 0; j < sizes.size(); ++j) {
+      on_constant_ = on_constant_ + widened((*queries.weights())[j]);
+      terms_ += sizes[j] * std::sqrt(term_self<double>(j));
+    }
   } else if (!derivative_) {
     on_constant_ = {1, 0};
   }

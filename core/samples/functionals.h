@@ -31,6 +31,8 @@ class Functionals {
   [[nodiscard]] double scale(Index j) const { return scales_[scales_.size() == 1 ? 0 : j]; }
   // The sample whose value this query is, if any.
   [[nodiscard]] std::optional<Index> sample(Index j) const;
+  // Σ|w|·sqrt(K(q,q)) for a weighted sum, and otherwise 0.
+  [[nodiscard]] double terms() const { return terms_; }
   // The query's value on the constant function 1, which carries the offset.
   [[nodiscard]] DoubleDouble on_constant() const { return on_constant_; }
 
@@ -56,6 +58,7 @@ class Functionals {
   bool chain_rule_ = false;  // the derivative is in an input whose logarithm the kernel sees
   std::optional<DoubleDouble> stationary_self_;
   Vector scales_;
+  double terms_ = 0;
   DoubleDouble on_constant_{};
   mutable DoubleDouble weighted_selves_[2]{};  // from double, and from double-double
   Once weighted_once_[2];

@@ -11,11 +11,11 @@
 namespace hypercircle {
 
 struct Samples {
-  Matrix x;                 // one point in each row; empty with a Gram matrix
-  Vector y;                 // one value for each point
-  Vector sigma{};           // if given, noise is measured in units of each row's scale
-  Matrix covariance{};      // if given, l2 noise is measured in units of this covariance
-  double offset = 0;        // delta bounds the norm of f − offset
+  Matrix x;                  // one point in each row; empty with a Gram matrix
+  Vector y;                  // one value for each point
+  Vector sigma{};            // if given, noise is measured in units of each row's scale
+  Matrix covariance{};       // if given, l2 noise is measured in units of this covariance
+  double offset = 0;         // delta bounds the norm of f − offset
   std::vector<Index> log{};  // the inputs whose logarithm the kernel sees
 };
 
@@ -40,7 +40,7 @@ class Basis {
   [[nodiscard]] const Samples& samples() const;
   // The number of samples once repeated inputs are merged.
   [[nodiscard]] Index distinct() const;
-  // The largest rank factorised so far; 0 if none was needed.
+  // The numerical rank of the finest factorisation so far; 0 if none was needed.
   [[nodiscard]] Index rank() const;
 
   [[nodiscard]] const Ladder& ladder() const { return *ladder_; }

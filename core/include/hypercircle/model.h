@@ -29,7 +29,7 @@ class Model {
 
   [[nodiscard]] const Basis& basis() const { return basis_; }
   [[nodiscard]] const Assumptions& assumptions() const { return assumptions_; }
-  // The norm of the smallest function that fits the samples to within epsilon.
+  // The norm of the smallest function that fits the samples to within epsilon, from above.
   [[nodiscard]] double smallest_delta() const;
 
   [[nodiscard]] const NoiseModel& noise_model() const { return *noise_model_; }
