@@ -24,6 +24,13 @@ function(hypercircle_add_pytest name folder)
                           EIGEN_INCLUDE_DIR=${eigen} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endfunction()
 
+hypercircle_add_tests(
+  core_tests SOURCES core/kernel_test.cc core/large_test.cc core/model_test.cc core/property_test.cc
+  LIBRARIES hypercircle)
+# Processors without AVX2 run other code.
+add_test(NAME core_without_vectors COMMAND core_tests --gtest_filter=-ManySamples.*:Threads.*)
+set_property(TEST core_without_vectors PROPERTY ENVIRONMENT HYPERCIRCLE_VECTORS=baseline)
+
 hypercircle_add_pytest(program cli)
 hypercircle_add_pytest(docs docs)
 set_property(TEST docs PROPERTY LABELS unsanitized)
@@ -37,4 +44,5 @@ hypercircle_add_tests(
 hypercircle_add_tests(tune_tests SOURCES tune/tune_test.cc LIBRARIES hypercircle_tune)
 if(TARGET hypercircle_python)
   hypercircle_add_pytest(python python)
+  hypercircle_add_pytest(soundness soundness)
 endif()

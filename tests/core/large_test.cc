@@ -1,0 +1,109 @@
+// Many samples, memory limits and threads.
+#include "tests/core/problems.h"
+
+namespace hypercircle::testing {
+namespace {
+
+// The rough result holds the exact one, and each end is within its gap.
+void expect_honest(const Intervals& rough, const Intervals& exact) {
+  for (std::size_t j = 0; j < exact.size(); ++j) {
+    EXPECT_EQ(exact[j].status, Status::ok);
+    EXPECT_LE(rough[j].lower, exact[j].lower + exact[j].gap);
+    EXPECT_GE(rough[j].upper, exact[j].upper - exact[j].gap);
+    EXPECT_GE(rough[j].lower + rough[j].gap, exact[j].lower);
+    EXPECT_LE(rough[j].upper - rough[j].gap, exact[j].upper);
+  }
+}
+
+TEST(ManySamples, TruncatedIntervalsHoldTheExactOnesWithHonestGaps) {
+  for (const Kernel& kernel : {gaussian(0.25), matern52(1), matern12(1)}) {
+    Problem problem(kernel, 400, 2, Noise::l2, 21);
+    const Matrix queries = problem.random.uniform(50, 2, -0.1, 0.8);
+    const Intervals exact = bound(problem.model(), queries, {.settings = {.tolerance = 1e-8}});
+    for (const std::size_t rank : {20, 45, 90}) {
+      const Basis basis(problem.samples, kernel, {.max_memory = 120 * rank * rank});
+      const Intervals rough = bound(Model(basis, problem.assumptions), queries);
+      EXPECT_EQ(basis.rank(), rank);
+      EXPECT_EQ(rough[0].status, Status::loose);
+      expect_honest(rough, exact);
+    }
+  }
+}
+
+TEST(ManySamples, DoubleAgreesWithDoubleDouble) {
+  for (const bool gridded : {false, true}) {
+    Problem problem(gaussian(0.4), 6400, 2, Noise::l2, 22);
+    if (gridded) {
+      const Vector errors = problem.samples.y - problem.truth(problem.samples.x);
+      for (Index i = 0; i < 6400; ++i)
+        problem.samples.x.row(i) << double(i % 80) / 118, double(i - i % 80) / 9440;
+      problem.samples.y = problem.truth(problem.samples.x) + errors;
+    }
+    const Model model = problem.model();
+    const Matrix queries = problem.queries(200);
+    const Intervals quick = bound(model, queries);
+    const Index rank = model.basis().rank();
+    EXPECT_LT(rank, 150);
+    expect_honest(quick, bound(model, queries, {.settings = {.tolerance = 1e-10}}));
+    EXPECT_GT(model.basis().rank(), rank);
+  }
+}
+
+TEST(ManySamples, TooLittleMemoryIsRefusedWithTheSizeNeeded) {
+  const Problem problem(matern12(1), 1000, 1, Noise::l2, 23);
+  const Basis basis(problem.samples, problem.kernel, {.max_memory = 1000});
+  expect_error([&] { return Model(basis, problem.assumptions); }, "1000 samples need 32.4 MiB");
+}
+
+TEST(ManySamples, LinfNeedsNoFactorisation) {
+  Problem problem(matern52(0.5), 100'000, 2, Noise::linf, 24);
+  const Model model = problem.model();
+  const Matrix queries = problem.queries(4);
+  const Vector truth = problem.truth(queries);
+  const Intervals got = bound(model, queries);
+  for (Index j = 0; j < queries.rows(); ++j) {
+    EXPECT_EQ(got[j].status, Status::ok);
+    EXPECT_LT(std::abs(got[j].midpoint - truth[j]), width(got[j]) / 2);
+  }
+  EXPECT_EQ(model.basis().rank(), 0);
+}
+
+TEST(ManySamples, ASupportThatOutgrowsMemoryStillGivesValidIntervals) {
+  Problem problem(matern12(0.2), 300, 2, Noise::linf, 25);
+  const Matrix queries = problem.queries(10);
+  const Basis basis(problem.samples, problem.kernel, {.max_memory = 100'000});
+  const Intervals rough = bound(Model(basis, problem.assumptions), queries);
+  EXPECT_EQ(rough[0].status, Status::loose);
+  expect_honest(rough, bound(problem.model(), queries));
+}
+
+TEST(Threads, AnyNumberGivesTheSameBits) {
+  for (Problem problem : {Problem(matern32(0.3), 700, 2, Noise::l2, 26),
+                          Problem(gaussian(0.2), 5000, 1, Noise::l2, 27, 1e-6),
+                          Problem(matern52(0.5), 300, 2, Noise::linf, 28)}) {
+    const Matrix queries = problem.queries(600);
+    const auto run = [&](int threads) {
+      const Model model(Basis(problem.samples, problem.kernel), problem.assumptions, {threads});
+      std::vector<double> numbers;
+      for (const Interval& got : bound(model, queries, {.settings = {.execution = {threads}}})) {
+        numbers.insert(numbers.end(), {got.lower, got.upper, got.gap});
+      }
+      return numbers;
+    };
+    EXPECT_EQ(run(1), run(0));
+  }
+}
+
+TEST(Threads, AStopLeavesTheBasisUsable) {
+  Problem problem(matern52(0.5), 50, 2, Noise::l2, 29);
+  const Model model = problem.model();
+  const Matrix queries = problem.queries(5000);
+  std::stop_source source;
+  const Settings settings{.execution = {.stop = source.get_token()},
+                          .progress = [&](Index) { source.request_stop(); }};
+  EXPECT_THROW((void)bound(model, queries, {.settings = settings}), Interrupted);
+  expect_same(bound(model, queries), bound(problem.model(), queries));
+}
+
+}  // namespace
+}  // namespace hypercircle::testing
