@@ -42,7 +42,7 @@ double median_width(const Model& model, const Execution& execution) {
   const Matrix& x = model.basis().samples().x;
   const std::vector<Index> rows = tuning::random_rows(x.rows(), kWidthQueries);
   std::vector<Index> others = rows;
-  std::ranges::rotate(others, others.begin() + 1);
+  std::rotate(others.begin(), others.begin() + 1, others.end());
   // An irrational share of the way from one sample to another is rarely at a third.
   const double share = std::sqrt(0.02);
   const Intervals intervals = rough_bound(

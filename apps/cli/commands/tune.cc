@@ -69,6 +69,8 @@ std::string bound_command_line(const Advice& advice) {
   for (Index input = 0; input < advice.samples().x.cols(); ++input) {
     line += " --grid " + grid_range(advice, input);
   }
+  // On a large table the last digits can take most of the time, and estimates do not merit them.
+  if (advice.samples().y.size() > 1000) line += " --tolerance 1e-3";
   return line + " --plot band.svg";
 }
 
