@@ -25,9 +25,10 @@ struct Interval {
   double midpoint = 0;
   double upper = 0;
   double gap = 0;
-  Status status = Status::loose;  // ok if gap ≤ tolerance·(upper − lower) + 1e-13·delta·sqrt(K(q,q))
-  bool claimed = false;           // the solver says that it converged at both ends
-  int evaluations = 0;            // of V, its gradient or a Newton system, over both ends
+  Status status =
+      Status::loose;     // ok if gap ≤ tolerance·(upper − lower) + 1e-13·delta·sqrt(K(q,q))
+  bool claimed = false;  // the solver says that it converged at both ends
+  int evaluations = 0;   // of V, its gradient or a Newton system, over both ends
 };
 using Intervals = std::vector<Interval>;
 
@@ -50,7 +51,7 @@ enum class End : std::uint8_t { lower, upper };
 //   f = offset + Σ samples[i]·K(x_i, ·) + query·(the query applied to K).
 // For a value at q the last term is query·K(q, ·).
 struct Witness {
-  Vector samples;    // one for each row of the samples
+  Vector samples;  // one for each row of the samples
   double query = 0;
   double value = 0;  // the query applied to f
 };

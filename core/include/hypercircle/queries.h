@@ -12,6 +12,9 @@ class Queries {
  public:
   // The value at each row.
   Queries(Matrix points);  // NOLINT(google-explicit-constructor): points are the usual queries
+  template <class Expression>
+  Queries(const Eigen::MatrixBase<Expression>& points)  // NOLINT(google-explicit-constructor)
+      : Queries(Matrix(points)) {}
   // The same without a copy. The points must outlive the queries.
   [[nodiscard]] static Queries view(const MatrixView& points);
   // For a Gram matrix: row j of k holds query j's inner products with the measurements, and k00[j]

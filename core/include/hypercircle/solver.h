@@ -57,7 +57,7 @@ struct SolverInfo {
 };
 
 // An option's value as a number in [low, high], or an InputError that names it.
-[[nodiscard]] double numeric_option(const SolverOptions& options, const std::string& key, double low,
-                                    double high);
+[[nodiscard]] double numeric_option(const SolverOptions& options, const std::string& key,
+                                    double low, double high);
 
 }  // namespace hypercircle

@@ -6,7 +6,7 @@
 int main() {
   using namespace hypercircle;
   // At the only sample, the interval is the reading plus or minus epsilon.
-  const Matrix x = Matrix::Zero(1, 1);
+  const Eigen::MatrixXd x = Eigen::MatrixXd::Zero(1, 1);
   const Model model(Samples{x, Vector::Ones(1)}, gaussian(1), {.delta = 3, .epsilon = 0.25});
   for (const char* solver : {"auto", "ceres", "nlopt"}) {
     const Interval interval = bound(model, x, {.solver = solver}).front();
