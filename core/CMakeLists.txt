@@ -9,6 +9,7 @@ add_library(
   kernels/kernel.cc
   kernels/parse.cc
   l2/curve.cc
+  l2/forecast.cc
   l2/frame.cc
   l2/l2_model.cc
   l2/passes.cc

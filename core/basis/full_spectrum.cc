@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/linalg/eigen.h"
+#include "core/linalg/loops.h"
 
 namespace hypercircle {
 namespace {
@@ -49,7 +50,12 @@ class FullSpectrum final : public Spectrum {
     noise = std::max(noise, -2 * least);
     u_ = std::move(system.vectors);
     set_coordinates((system.values.array() + noise).sqrt(), u_.transpose() * data.values());
-    inverse_s_ = s.cwiseInverse();
+    auto projector = projector_.reshape(padded(n), n);
+    projector.bottomRows(padded(n) - n).setZero();
+    for_each_block(n, 256, [&](Index first, Index count) {
+      projector.middleRows(first, count) = s.segment(first, count).cwiseInverse().asDiagonal() *
+                                           u_.middleCols(first, count).transpose();
+    });
     defect = 2 * noise;
     drift = 4 * kUnit * largest;
     value_drift = summation_error(n) * data.values().norm();
@@ -70,7 +76,8 @@ class FullSpectrum final : public Spectrum {
   void project(const Functionals& queries, std::span<const Index> which, bool anchored,
                Sections& out) const override {
     const Index count = std::ssize(which);
-    out.resize(count, padded(rank), padded(rank));
+    out.list.assign(count, {});
+    auto k = out.k.reshape(padded(rank), count), projected = out.a.reshape(padded(rank), count);
     std::vector<double> own(count), scales(count);  // k00 and scale of the part that is projected
     for (Index i = 0; i < count; ++i) {
       Section& section = out.list[i];
@@ -79,24 +86,21 @@ class FullSpectrum final : public Spectrum {
       section.k00 = own[i] + 2 * kUnit * square(scales[i]);
       section.anchor = queries.sample(which[i]);
       if (section.anchor) {
-        out.k.col(i).setZero();
+        k.col(i).setZero();
         own[i] = scales[i] = 0;
         continue;
       }
-      queries.row(which[i], out.k.col(i).data());
+      queries.row(which[i], k.col(i).data());
       if (anchored)
-        section.anchor = subtract_nearest(queries, which[i], out.k.col(i), own[i], scales[i]);
+        section.anchor = subtract_nearest(queries, which[i], k.col(i), own[i], scales[i]);
     }
-    data_.whitening().apply(out.k.topLeftCorner(rank, count));
-    multiply(u_, Form::transposed, out.k.topLeftCorner(rank, count), Form::plain,
-             out.a.topLeftCorner(rank, count));
-    out.a.bottomLeftCorner(padded(rank) - rank, count).setZero();
+    data_.whitening().apply(k.topRows(rank));
+    multiply(projector_.view(), Form::plain, k.topRows(rank), Form::plain, projected);
 
     for (Index i = 0; i < count; ++i) {
       Section& section = out.list[i];
-      auto a = out.a.col(i);
-      a.array() *= inverse_s_.array();
-      const double p2 = own[i] - a.squaredNorm();
+      auto a = projected.col(i);
+      const double p2 = own[i] - loops<double>().dot(a.data(), a.data(), a.size());
       if (!data_.kernel().precise) check_consistent(p2, own[i], which[i]);
       section.rounding = 7 * kUnit * square(scales[i]);
       section.p2 = std::max(p2 + section.rounding, section.rounding / 2);
@@ -105,7 +109,7 @@ class FullSpectrum final : public Spectrum {
       if (!section.anchor) continue;
       section.anchor_norm = 1 / data_.whitening().weights()[*section.anchor];
       section.drift = 4 * summation_error(rank) * largest * section.anchor_norm;  // U·Uᵀ is not I
-      auto whole = out.k.col(i);
+      auto whole = k.col(i);
       whole = a;
       whole.head(rank) +=
           section.anchor_norm * s.head(rank).cwiseProduct(u_.row(*section.anchor).transpose());
@@ -135,7 +139,7 @@ class FullSpectrum final : public Spectrum {
 
   const Dataset& data_;
   Matrix u_;
-  Vector inverse_s_;
+  AlignedMatrix projector_;  // diag(1/s)·Uᵀ, padded with rows of zeros
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/basis/kernel_sum.h"
+#include "core/numeric/aligned.h"
 #include "core/samples/functionals.h"
 
 namespace hypercircle {
@@ -33,14 +34,8 @@ struct Section {
 // Reusable room for a block of sections.
 struct Sections {
   std::vector<Section> list;
-  Matrix k;
-  Matrix a;
-
-  void resize(Index count, Index k_rows, Index a_rows) {
-    list.assign(count, {});
-    if (k.cols() < count || k.rows() != k_rows) k.resize(k_rows, count);
-    if (a.cols() < count || a.rows() != a_rows) a.resize(a_rows, count);
-  }
+  AlignedMatrix k;
+  AlignedMatrix a;
 };
 
 class Spectrum {

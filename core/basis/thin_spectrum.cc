@@ -65,21 +65,21 @@ class ThinSpectrum final : public Spectrum {
                Sections& out) const override {
     const Index count = std::ssize(which);
     const Index stride = padded(rank);
-    out.resize(count, stride, padded(dimension));
+    out.list.assign(count, {});
+    auto k = out.k.reshape(stride, count), projected = out.a.reshape(padded(dimension), count);
     std::vector<T> wide;
     T* columns = nullptr;
     if constexpr (std::is_same_v<T, double>) {
-      columns = out.k.data();
+      columns = k.data();
     } else {
       wide.resize(stride * count);
       columns = wide.data();
     }
     for (Index i = 0; i < count; ++i) queries.row(which[i], pivots_.subset(), columns + i * stride);
     pivots_.solve(columns, count);
-    for (std::size_t i = 0; i < wide.size(); ++i) out.k.data()[i] = lead(wide[i]);
-    multiply(vt_, Form::plain, out.k.topLeftCorner(rank, count), Form::plain,
-             out.a.topLeftCorner(rank, count));
-    out.a.bottomLeftCorner(out.a.rows() - rank, count).setZero();
+    for (std::size_t i = 0; i < wide.size(); ++i) k.data()[i] = lead(wide[i]);
+    multiply(vt_, Form::plain, k.topRows(rank), Form::plain, projected.topRows(rank));
+    projected.bottomRows(projected.rows() - rank).setZero();
 
     for (Index i = 0; i < count; ++i) {
       Section& section = out.list[i];
@@ -94,10 +94,10 @@ class ThinSpectrum final : public Spectrum {
       section.cross = 2 * section.coupling;
       section.drift = summation_error(rank) * std::sqrt(section.k00);
       // Completing the square moves spill·|z|² into s, and a little of a into p.
-      auto a = out.a.col(i).head(rank).array();
+      auto a = projected.col(i).head(rank).array();
       section.p2 = p2 + (a.square() * moved_.array()).sum();
       a *= kept_.array();
-      section.a = section.rest = out.a.col(i).data();
+      section.a = section.rest = projected.col(i).data();
     }
   }
 

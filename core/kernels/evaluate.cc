@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/kernels/node.h"
+#include "core/numeric/aligned.h"
 #include "core/numeric/dispatch.h"
 
 // clang-format off

@@ -17,8 +17,7 @@ Curve::Curve(const Frame& frame, double sign)
       sign_(sign),
       gamma_(sign * frame.spectrum().gamma),
       warm_(frame.home),
-      w_(Vector::Zero(gamma_.size())),
-      z_(Vector::Zero(gamma_.size())) {}
+      z_(gamma_.size()) {}
 
 Coordinatewise Curve::arrays() const {
   return {frame_.spectrum().s.data(), gamma_.data(), section_.a, frame_.spectrum().dimension};
@@ -55,27 +54,25 @@ bool Curve::settle(double lambda, double t, double room) {
   ++passes_;
   lambda_ = lambda;
   t_ = t;
-  sums_ = curve_point(arrays(), frame_.centre_weights.data(), lambda, t, w_.data(), z_.data());
+  sums_ = curve_point(arrays(), frame_.centre_weights.data(), lambda, t, nullptr, z_.data());
   const double norm2 = sums_.ww + square(t) * section_.p2;
   const double misfit2 = square(lambda) * sums_.alpha2;
   return nearly_fits(norm2, misfit2) &&
          square(frame_.delta) - norm2 + (square(frame_.epsilon) - misfit2) / lambda <= room;
 }
 
-EndProblem::Facts Curve::search(const Section& section, double target) {
-  constexpr int kMostPasses = 100;
-  section_ = section;
-  passes_ = 0;
-  const auto limit = [target](double bound, double centre) {
-    return square(bound + std::max(target * (bound - centre), 16 * kUnit * bound));
-  };
-  norm2_limit_ = limit(frame_.delta, frame_.centre.norm);
-  misfit2_limit_ = limit(frame_.epsilon, frame_.centre.misfit);
+Vector Curve::coordinates() const {
+  Vector w = Vector::Zero(gamma_.size()), z(gamma_.size());
+  curve_point(arrays(), frame_.centre_weights.data(), lambda_, t_, w.data(), z.data());
+  return w;
+}
 
+void Curve::find_root(double target) {
+  constexpr int kMostPasses = 100;
   // Where the ball does not bind, the root is at λ = 0. At `enough` the misfit is within its limit
   // already, and a smaller λ would only magnify rounding.
   const double enough = 0.5 * (misfit2_limit_ - square(frame_.epsilon)) / square(frame_.delta);
-  const bool at_sample = section.p2 == 0;
+  const bool at_sample = section_.p2 == 0;
   double lambda = std::max(at_sample ? frame_.home : warm_, enough);
   double low = 0, high = kInfinity;
   double stride = 2, last_root = kInfinity;
@@ -105,7 +102,23 @@ EndProblem::Facts Curve::search(const Section& section, double target) {
     lambda = !bracketed || (next > low && next < high && !slow) ? next
                                                                 : std::sqrt(low) * std::sqrt(high);
   }
-  if (!at_sample && std::isfinite(t_)) warm_ = std::min(lambda_, 1e3 * frame_.home);
+}
+
+EndProblem::Facts Curve::search(const Section& section, double target,
+                                const std::optional<Guess>& guess) {
+  section_ = section;
+  passes_ = 0;
+  const auto limit = [target](double bound, double centre) {
+    return square(bound + std::max(target * (bound - centre), 16 * kUnit * bound));
+  };
+  norm2_limit_ = limit(frame_.delta, frame_.centre.norm);
+  misfit2_limit_ = limit(frame_.epsilon, frame_.centre.misfit);
+
+  if (!guess || !settle(guess->lambda, guess->t, 2 * target * guess->beta2)) {
+    if (guess) warm_ = guess->lambda;
+    find_root(target);
+  }
+  if (section.p2 != 0 && std::isfinite(t_)) warm_ = std::min(lambda_, 1e3 * frame_.home);
 
   const double size = frame_.true_delta * std::sqrt(section.k00) * (1 + 4 * kUnit);
   // V at z follows from the sums at hand, since γ·z = value − (norm² + λ|α|²)/t.
@@ -124,7 +137,7 @@ double Curve::best_inner(double target) {
   if (!(norm2_excess_ > 0 && share_ > 4 * target)) return first;
   const double lambda = lambda_, t = t_;
   const double factor = std::sqrt(1 + 2 * norm2_excess_ / (square(t) * section_.p2));
-  const Vector minimiser = z_;
+  const Aligned<double> minimiser = z_;
   settle(lambda * factor, t / factor);
   double best = inner(target);
   if (!(best > first)) {
@@ -151,7 +164,7 @@ double Curve::inner(double target) {
   share_.reset();
   if (!frame_.feasible) return -kInfinity;
   const Spectrum& spectrum = frame_.spectrum();
-  const Eigen::Map<const Vector> a(section_.a, w_.size()), rest(section_.rest, w_.size());
+  const Eigen::Map<const Vector> a(section_.a, gamma_.size()), rest(section_.rest, gamma_.size());
   const double value_rounding =
       section_.drift + summation_error(spectrum.dimension) * std::sqrt(section_.k00);
   const auto value_error = [&](const Certified& f, double alpha) {
@@ -159,8 +172,9 @@ double Curve::inner(double target) {
   };
 
   const double misfit = lambda_ * std::sqrt(sums_.alpha2);
-  const double alpha =
-      section_.anchor ? (t_ * rest - w_).cwiseQuotient(spectrum.s).norm() : misfit / lambda_;
+  const double alpha = section_.anchor
+                           ? (t_ * rest - coordinates()).cwiseQuotient(spectrum.s).norm()
+                           : misfit / lambda_;
   const Certified f = frame_.certify(std::sqrt(sums_.ww + square(t_) * section_.p2), misfit, alpha,
                                      t_ * section_.coupling, section_.cross * alpha * t_);
   norm2_excess_ = square(f.norm) - square(frame_.true_delta);
@@ -191,7 +205,8 @@ double Curve::inner(double target) {
   // Norms curve along the way, so a nearer point has more room for the value that it gives up.
   constexpr double kAlong = 1.0 / 16;
   const auto between = [](double far, double near) { return far + kAlong * (near - far); };
-  const Vector w = w_ + kAlong * (sign_ * frame_.centre_weights - w_);
+  Vector w = coordinates();
+  w += kAlong * (sign_ * frame_.centre_weights - w);
   const Certified near =
       frame_.certify(std::sqrt(w.squaredNorm() + square(between(t_, 0)) * section_.p2),
                      (spectrum.s.cwiseProduct(w) - gamma_).norm(), between(alpha, centre_alpha),
@@ -217,7 +232,7 @@ std::optional<Expansion> Curve::witness(const Dataset& data) const {
   Vector w = *share_ * sign_ * frame_.centre_weights.head(dimension);
   double t = 0;
   if (*share_ < 1) {
-    w += (1 - *share_) * w_.head(dimension);
+    w += (1 - *share_) * coordinates().head(dimension);
     t = (1 - *share_) * t_;
   }
   Expansion out{.samples = {}, .value = a.dot(w) + t * section_.p2};

@@ -4,8 +4,9 @@
 // best function in an ellipsoid around the true set, so once it nearly fits, it is nearly optimal.
 #pragma once
 
-#include "core/l2/frame.h"
+#include "core/l2/forecast.h"
 #include "core/l2/passes.h"
+#include "core/numeric/aligned.h"
 #include "core/problem/end_problem.h"
 
 namespace hypercircle {
@@ -17,9 +18,12 @@ class Curve {
   Curve(const Frame& frame, double sign);
 
   // Searches until a blend with the centre costs no more than `target`, as a share of the width.
-  EndProblem::Facts search(const Section& section, double target);
+  EndProblem::Facts search(const Section& section, double target,
+                           const std::optional<Guess>& guess);
 
-  [[nodiscard]] auto minimiser() const { return z_.head(frame_.spectrum().dimension); }
+  [[nodiscard]] Eigen::Map<const Vector> minimiser() const {
+    return {z_.data(), frame_.spectrum().dimension};
+  }
   [[nodiscard]] auto gamma() const { return gamma_.head(frame_.spectrum().dimension); }
   [[nodiscard]] int passes() const { return passes_; }
   // An upper bound on the true V, at z in spectral coordinates.
@@ -36,9 +40,12 @@ class Curve {
 
   [[nodiscard]] Coordinatewise arrays() const;
   Probe probe(double lambda);
+  void find_root(double target);
   // Builds the function at (λ, t). True if it fits the model to within the target, and falls short
   // of the ellipsoid by no more than `room` in β².
   bool settle(double lambda, double t, double room = 0);
+  // The coordinates of the function that settle() built, which few searches need.
+  [[nodiscard]] Vector coordinates() const;
   [[nodiscard]] bool nearly_fits(double norm2, double misfit2) const;
   [[nodiscard]] double dual_value(double squares, double length, double linear,
                                   double magnitudes) const;
@@ -56,8 +63,7 @@ class Curve {
   double lambda_ = 0;
   double t_ = 0;
   CurveSums sums_{};
-  Vector w_;
-  Vector z_;
+  Aligned<double> z_;
   double norm2_excess_ = 0;
   std::optional<double> share_;  // of the centre, in the function that certainly fits
 };

@@ -11,10 +11,10 @@ class L2Problem final : public EndProblem {
   L2Problem(const Dataset& data, const Frame& frame, double sign, bool in_samples)
       : data_(data), frame_(frame), sign_(sign), in_samples_(in_samples), curve_(frame, sign) {}
 
-  void pose(const Section& section, double tolerance) {
+  void pose(const Section& section, double tolerance, const std::optional<Guess>& guess) {
     section_ = &section;
     form_is_current_ = false;
-    reset(curve_.search(section, tolerance / 8));
+    reset(curve_.search(section, tolerance / 8, guess));
   }
 
   [[nodiscard]] Index dimension() const override {
@@ -30,7 +30,8 @@ class L2Problem final : public EndProblem {
     if (in_samples_) {
       c = frame_.spectrum().vectors() * curve_.minimiser();
     } else {
-      c = curve_.minimiser();
+      c.resize(dimension());
+      std::copy_n(curve_.minimiser().data(), c.size(), c.data());  // on wider vectors than Eigen's
     }
   }
 
@@ -132,7 +133,7 @@ class L2Model final : public NoiseModel {
 
   // Small spectra keep a batch in the second cache.
   static Index batch_size(const Frame& frame) {
-    return frame.spectrum().dimension > 400 ? 512 : 192;
+    return frame.spectrum().dimension > 400 ? 512 : 96;
   }
 
   // Visits the queries that can reach the tolerance, and returns the others.
@@ -145,13 +146,17 @@ class L2Model final : public NoiseModel {
     L2Problem lower(ladder_.data(), frame, -1, in_samples);
     L2Problem upper(ladder_.data(), frame, 1, in_samples);
     Sections sections;
+    Forecast forecast(frame);
     while (!which.empty()) {
       const auto batch = which.first(std::min(std::ssize(which), batch_size(frame)));
       which = which.subspan(batch.size());
+
       frame.spectrum().project(queries, batch, kind == Attempt::anchored, sections);
+      if (kind == Attempt::plain) forecast.prepare(sections);
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        lower.pose(sections.list[i], request.tolerance);
-        upper.pose(sections.list[i], request.tolerance);
+        if (i < which.size()) queries.prefetch(which[i]);
+        lower.pose(sections.list[i], request.tolerance, forecast.guess(Index(i), -1));
+        upper.pose(sections.list[i], request.tolerance, forecast.guess(Index(i), 1));
         if (const auto sample = exact_data_ ? queries.sample(batch[i]) : std::nullopt) {
           lower.know(-ladder_.data().mean(*sample));
           upper.know(ladder_.data().mean(*sample));

@@ -50,7 +50,7 @@ CurveSums sum_curve_point(const Coordinatewise& view, const double* centre, doub
     const Pack ta = tp * a;
     const Pack alpha = hn::MulSub(ta, s, g) * inverse;
     const Pack w = mul_add(ta, l, s * g) * inverse;
-    store(w, w_out + i);
+    if (w_out != nullptr) store(w, w_out + i);
     store(alpha * tau, z_out + i);
     ww = mul_add(w, w, ww);
     alpha2 = mul_add(alpha, alpha, alpha2);
@@ -78,6 +78,54 @@ DualSums sum_dual(const Coordinatewise& in, const double* z_in, Index count) {
   return {total(residual2), total(zz), total(gz), total(magnitudes)};
 }
 
+// A polynomial's value, slope and half of its second derivative, by Horner's rule.
+struct Horner {
+  Pack value, slope, bend;
+
+  HWY_INLINE void add(Pack x, Pack coefficient) {
+    bend = mul_add(bend, x, slope);
+    slope = mul_add(slope, x, value);
+    value = mul_add(value, x, coefficient);
+  }
+};
+
+void find_window_minima(const WindowPolynomials& in, double* out) {
+  constexpr int kMostSteps = 8;
+  const Pack zero = splat(0.0), one = splat(1.0);
+  for (Index i = 0; i < in.count; i += kLanes) {
+    Pack x = zero;
+    for (const Index end : {0, 1}) {
+      const Pack sign = splat(end == 0 ? -2.0 : 2.0);
+      Pack t = zero, beta2 = zero;
+      for (int steps = 0; steps < kMostSteps; ++steps) {
+        Horner fit{zero, zero, zero}, p = fit, b = fit;
+        for (Index k = WindowPolynomials::kTerms - 1; k >= 0; --k) {
+          fit.add(x, load(in.fit + k * in.count + i));
+          p.add(x, load(in.power2 + k * in.count + i));
+          b.add(x, splat(in.beta2[k]));
+        }
+        // Newton's step. Twice the slope of β·P is t·(P²)′ + (β²)′/t.
+        const Pack inverse = one / sqrt(b.value * p.value);
+        const Pack ratio = b.value * inverse, reciprocal = p.value * inverse;
+        const Pack skew = reciprocal * b.slope - ratio * p.slope;
+        const Pack slope = sign * fit.slope + ratio * p.slope + reciprocal * b.slope;
+        const Pack bend = sign * fit.bend + ratio * p.bend + reciprocal * b.bend;
+        const Pack step = -slope / hn::Abs(bend + bend - splat(0.5) * skew * skew * inverse);
+        const Mask outside = hn::Abs(x + step) > one;
+        const Mask found = hn::AndNot(outside, hn::Abs(step) < splat(3e-5));
+        const Mask lost = hn::And(outside, hn::Abs(x) == one);
+        x = hn::Min(hn::Max(x + step, -one), one);
+        t = choose(found, ratio * (one + splat(0.5) * skew * inverse * step), zero);
+        beta2 = b.value;
+        if (hn::AllTrue(kTag, hn::Or(found, lost))) break;
+      }
+      store(x, out + 3 * end * in.count + i);
+      store(t, out + (3 * end + 1) * in.count + i);
+      store(beta2, out + (3 * end + 2) * in.count + i);
+    }
+  }
+}
+
 }  // namespace hypercircle::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -98,6 +146,11 @@ CurveSums curve_point(const Coordinatewise& in, const double* centre, double lam
 DualSums dual_sums(const Coordinatewise& in, const double* z, Index count) {
   static const auto kWidest = HYPERCIRCLE_WIDEST(sum_dual);
   return kWidest(in, z, count);
+}
+
+void window_minima(const WindowPolynomials& in, double* out) {
+  static const auto kWidest = HYPERCIRCLE_WIDEST(find_window_minima);
+  kWidest(in, out);
 }
 
 }  // namespace hypercircle

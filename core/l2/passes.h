@@ -23,7 +23,7 @@ struct Moments {
 Moments moments(const Coordinatewise& in, double lambda);
 
 // The function with coordinates w = (sγ + tλa)/(s² + λ), which is t·x0 − Qᵀα for
-// α = (t·s·a − γ)/(s² + λ). Writes w, and z = α/t.
+// α = (t·s·a − γ)/(s² + λ). Writes z = α/t, and w unless it is null.
 struct CurveSums {
   double ww, alpha2, aw, a_centre;
 };
@@ -35,5 +35,19 @@ struct DualSums {
   double residual2, zz, gz, magnitudes;
 };
 DualSums dual_sums(const Coordinatewise& in, const double* z, Index count);
+
+// Polynomials on [−1, 1] for a padded number of queries. Each coefficient is a column of `count`
+// entries, except in β², which the queries share.
+struct WindowPolynomials {
+  static constexpr Index kTerms = 16;
+
+  const double* fit;
+  const double* power2;
+  const double* beta2;
+  Index count;
+};
+// Minimises −fit + sqrt(β²·P²), and then +fit + sqrt(β²·P²). Writes three columns for each: the
+// position, t = β/P and β². t is not positive where no minimum was found inside the window.
+void window_minima(const WindowPolynomials& in, double* out);
 
 }  // namespace hypercircle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/numeric/aligned.h"
 #include "core/numeric/dispatch.h"
 
 // clang-format off

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "core/numeric/aligned.h"
 #include "core/numeric/precision.h"
 
 namespace hypercircle {

@@ -12,8 +12,8 @@ namespace hypercircle {
 
 // Copies a square matrix by columns into one with more room.
 template <class T>
-std::vector<T> enlarged(const std::vector<T>& matrix, Index from, Index to) {
-  std::vector<T> larger(to * to);
+Aligned<T> enlarged(const Aligned<T>& matrix, Index from, Index to) {
+  Aligned<T> larger(to * to);
   for (Index j = 0; j < from; ++j) std::copy_n(&matrix[j * from], from, &larger[j * to]);
   return larger;
 }
@@ -77,9 +77,9 @@ class GrowingTriangle {
 
   Index size_ = 0;
   Index capacity_ = 0;
-  std::vector<T> below_;
-  std::vector<T> diagonal_;
-  std::vector<T> inverse_;
+  Aligned<T> below_;
+  Aligned<T> diagonal_;
+  Aligned<T> inverse_;
 };
 
 }  // namespace hypercircle

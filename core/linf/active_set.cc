@@ -78,10 +78,10 @@ std::vector<Contact> ActiveSet<T>::contacts() const {
 }
 
 template <class T>
-std::optional<std::vector<T>> ActiveSet<T>::interpolant() const {
+std::optional<Aligned<T>> ActiveSet<T>::interpolant() const {
   const double p2 = lead(goal_.k00 - loops_.dot(k_solved_.data(), k_solved_.data(), size()));
   if (p2 > 4 * value_error(mass_) * mass_) return std::nullopt;
-  std::vector<T> weights = y_solved_;
+  Aligned<T> weights = y_solved_;
   loops_.backward(factor_.view(), weights.data());
   return weights;
 }

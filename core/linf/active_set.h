@@ -46,13 +46,13 @@ class ActiveSet {
   [[nodiscard]] std::span<const Index> support() const { return samples_; }
   [[nodiscard]] std::span<const T> c() const { return {c_.data(), samples_.size()}; }
   // G_S⁻¹y, if the query lies in the support's span. That is then f, without c/τ's huge terms.
-  [[nodiscard]] std::optional<std::vector<T>> interpolant() const;
+  [[nodiscard]] std::optional<Aligned<T>> interpolant() const;
   [[nodiscard]] double tau() const { return tau_; }
   [[nodiscard]] int steps() const { return steps_; }
 
   // After a search that succeeded: τ·f at every sample, its gauges, and the largest of those.
-  [[nodiscard]] const std::vector<T>& values() const { return values_; }
-  [[nodiscard]] const std::vector<double>& gauges() const { return gauges_; }
+  [[nodiscard]] const Aligned<T>& values() const { return values_; }
+  [[nodiscard]] const Aligned<double>& gauges() const { return gauges_; }
   [[nodiscard]] double largest_gauge() const { return largest_gauge_; }
 
   [[nodiscard]] bool listed(Index sample) const { return list_.slot_of(sample) >= 0; }
@@ -93,14 +93,14 @@ class ActiveSet {
   GrowingTriangle<T> factor_;
   std::vector<Index> samples_;
   std::vector<double> signs_;
-  std::vector<T> c_, k_solved_, y_solved_, work_;
+  Aligned<T> c_, k_solved_, y_solved_, work_;
 
   double tau_ = 1;
   double mass_ = 0;  // of c at the last arrival
   int steps_ = 0;
   std::vector<const T*> columns_;
-  std::vector<T> zeros_, values_;
-  std::vector<double> gauges_;
+  Aligned<T> zeros_, values_;
+  Aligned<double> gauges_;
   double largest_gauge_ = 0;
   std::vector<std::int32_t> close_;
 };

@@ -151,7 +151,7 @@ class End final : public BoxEnd {
   double share_ = 1;
   EndProblem::Facts facts_;
   std::vector<Index> samples_;
-  std::vector<T> entries_;
+  Aligned<T> entries_;
 };
 
 template <class T>
@@ -182,8 +182,8 @@ class BothEnds final : public BoxSearch {
   ColumnCache<T> cache_;
   End<T> lower_;
   End<T> upper_;
-  std::vector<T> k_;
-  std::vector<T> negated_;
+  Aligned<T> k_;
+  Aligned<T> negated_;
 };
 
 }  // namespace

@@ -38,7 +38,7 @@ class ColumnCache {
   struct Entry {
     Index sample;
     Index used;
-    std::vector<T> values;
+    Aligned<T> values;
   };
 
   const T* column(Index sample, Index capacity) {
@@ -46,7 +46,7 @@ class ColumnCache {
     if (place < 0) {
       if (std::ssize(entries_) < capacity) {
         place = std::int32_t(entries_.size());
-        entries_.push_back({sample, 0, std::vector<T>(padded(data_.size()))});
+        entries_.push_back({sample, 0, Aligned<T>(padded(data_.size()))});
       } else {
         place =
             std::int32_t(std::ranges::min_element(entries_, {}, &Entry::used) - entries_.begin());

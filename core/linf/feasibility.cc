@@ -18,7 +18,7 @@ struct Fit {
   double error = 0;   // of its value on a functional of scale 1
   double excess = 0;  // how far outside the box it may be, as a share of a radius
   double slope = 0;   // of half the squared norm, which is convex in the box's shrinkage
-  std::vector<double> values;
+  Aligned<double> values;
 };
 
 template <class T>
@@ -48,7 +48,7 @@ class Fitter {
     out.norm = norm;
     out.mass = measure.mass;
     out.error = measure.error;
-    std::vector<double> gauges = set_.gauges();
+    Aligned<double> gauges = set_.gauges();
     for (const Index i : box.pinned) gauges[i] = 0;
     out.excess = std::max(std::ranges::max(gauges) - 1, 0.0) + measure.error * box.sensitivity;
     for (const T& value : set_.values()) out.values.push_back(lead(value));

@@ -36,7 +36,7 @@ double certain_epsilon(const Dataset& data, double delta, std::size_t bytes);
 // The norm of the function that corrects f at the pinned samples. `values` holds f·tau.
 template <class T>
 double pinned_correction(const Feasibility& feasibility, const Dataset& data,
-                         const std::vector<T>& values, double tau, double error) {
+                         const Aligned<T>& values, double tau, double error) {
   double worst = 0;
   for (const Index i : feasibility.box.pinned) {
     worst = std::max(worst, std::abs(lead(values[i]) / tau - feasibility.box.middle[i]) +

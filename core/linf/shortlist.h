@@ -45,15 +45,15 @@ class Shortlist {
   void close(Index slot) { inverse_radius[slot] = 0; }
 
   // These gauges are taken from the middle of each range, which picks better samples to add.
-  std::vector<double> middle, inverse_radius, gauges;
-  std::vector<T> k, values;
+  Aligned<double> middle, inverse_radius, gauges;
+  Aligned<T> k, values;
 
  private:
   const Dataset& data_;
   Subset subset_;
   std::vector<std::int32_t> slot_of_;
   Index capacity_ = 0;
-  std::vector<T> gram_;
+  Aligned<T> gram_;
 };
 
 }  // namespace hypercircle

@@ -4,8 +4,6 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <memory>
-#include <new>
 #include <string_view>
 #include <type_traits>
 
@@ -39,14 +37,5 @@ Function* widest(Function* baseline, std::type_identity_t<Function*> avx2,
 
 #define HYPERCIRCLE_WIDEST(function) \
   widest(&HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_AVX3(function))
-
-// Uninitialised room for vectors, which the compiler aligns only within code built for them.
-template <class T>
-auto vector_room(std::size_t count) {
-  static constexpr std::align_val_t kAlignment{64};
-  const auto release = [](T* room) { ::operator delete(room, kAlignment); };
-  return std::unique_ptr<T[], decltype(release)>(
-      static_cast<T*>(::operator new(count * sizeof(T), kAlignment)), release);
-}
 
 }  // namespace hypercircle

@@ -104,7 +104,7 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
               c = Vector()](Index query, EndProblem& lower, EndProblem& upper) mutable {
         bool claimed = true;
         const auto solve = [&](EndProblem& problem) {
-          c.setZero(problem.dimension());
+          if (c.size() != problem.dimension()) c.setZero(problem.dimension());
           claimed = instance->solve(problem, c) == Claim::converged && claimed;
           return problem.certify(c);
         };

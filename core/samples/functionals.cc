@@ -93,6 +93,12 @@ bool Functionals::point_values() const {
   return !derivative_ && !queries_.weights() && !queries_.k00();
 }
 
+void Functionals::prefetch(Index j) const {
+  if (queries_.k00() || queries_.weights()) return;
+  const MatrixView& rows = queries_.rows();
+  for (Index input = 0; input < rows.cols(); ++input) __builtin_prefetch(&rows.coeffRef(j, input));
+}
+
 const Vector& Functionals::point(Index term) const {
   thread_local Vector x;
   x = queries_.rows().row(term);

@@ -19,6 +19,9 @@ class Functionals {
   [[nodiscard]] Index size() const { return queries_.size(); }
   [[nodiscard]] bool point_values() const;
 
+  // Queries are visited out of order, so each would otherwise wait for memory.
+  void prefetch(Index j) const;
+
   // k, at every sample or at some. Writes up to the padded number of entries.
   template <class T>
   void row(Index j, T* out) const;

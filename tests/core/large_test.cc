@@ -1,4 +1,4 @@
-// Many samples, memory limits and threads.
+// Many samples or queries, memory limits and threads.
 #include "tests/core/problems.h"
 
 namespace hypercircle::testing {
@@ -77,11 +77,25 @@ TEST(ManySamples, ASupportThatOutgrowsMemoryStillGivesValidIntervals) {
   expect_honest(rough, bound(problem.model(), queries));
 }
 
+TEST(ManyQueries, ForecastsSpareMostSearchesAndChangeNoInterval) {
+  for (Problem problem : {Problem(matern52(0.3), 150, 2, Noise::l2, 30),
+                          Problem(gaussian(0.3), 2000, 2, Noise::l2, 31)}) {
+    const Model model = problem.model();
+    const Matrix queries = problem.queries(2000);
+    const Intervals together = bound(model, queries);
+    Intervals alone;
+    for (const auto& query : queries.rowwise()) alone.push_back(bound(model, query)[0]);
+    expect_same(together, alone);
+    // One pass for each end checks its forecast.
+    EXPECT_GT(std::ranges::count(together, 2, &Interval::evaluations), 1600);
+  }
+}
+
 TEST(Threads, AnyNumberGivesTheSameBits) {
   for (Problem problem : {Problem(matern32(0.3), 700, 2, Noise::l2, 26),
                           Problem(gaussian(0.2), 5000, 1, Noise::l2, 27, 1e-6),
                           Problem(matern52(0.5), 300, 2, Noise::linf, 28)}) {
-    const Matrix queries = problem.queries(600);
+    const Matrix queries = problem.queries(1000);
     const auto run = [&](int threads) {
       const Model model(Basis(problem.samples, problem.kernel), problem.assumptions, {threads});
       std::vector<double> numbers;

@@ -1,0 +1,53 @@
+// Arrays that start on a cache line, so that no vector load or store straddles two.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <vector>
+
+#include "hypercircle/types.h"
+
+namespace hypercircle {
+
+template <class T>
+struct LineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t kLine{64};
+
+  static T* allocate(std::size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), kLine));
+  }
+  static void deallocate(T* room, std::size_t /*count*/) { ::operator delete(room, kLine); }
+  bool operator==(const LineAllocator&) const = default;
+};
+
+template <class T>
+using Aligned = std::vector<T, LineAllocator<T>>;
+
+// With a padded number of rows, every column starts on a line.
+class AlignedMatrix {
+ public:
+  // The entries then have no particular values.
+  Eigen::Map<Matrix> reshape(Index rows, Index columns) {
+    if (std::ssize(entries_) < rows * columns) entries_.resize(rows * columns);
+    rows_ = rows;
+    columns_ = columns;
+    return {entries_.data(), rows, columns};
+  }
+  [[nodiscard]] Eigen::Map<const Matrix> view() const { return {entries_.data(), rows_, columns_}; }
+
+ private:
+  Aligned<double> entries_;
+  Index rows_ = 0;
+  Index columns_ = 0;
+};
+
+// Uninitialised room for vectors, which the compiler aligns only within code built for them.
+template <class T>
+auto vector_room(std::size_t count) {
+  const auto release = [](T* room) { LineAllocator<T>::deallocate(room, 0); };
+  return std::unique_ptr<T[], decltype(release)>(LineAllocator<T>::allocate(count), release);
+}
+
+}  // namespace hypercircle
