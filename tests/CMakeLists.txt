@@ -34,6 +34,7 @@ set_property(TEST core_without_vectors PROPERTY ENVIRONMENT HYPERCIRCLE_VECTORS=
 hypercircle_add_pytest(program cli)
 hypercircle_add_pytest(docs docs)
 set_property(TEST docs PROPERTY LABELS unsanitized)
+add_subdirectory(benchmarks)
 add_subdirectory(fuzz)
 hypercircle_add_tests(table_tests SOURCES table/reader_test.cc table/writer_test.cc LIBRARIES hypercircle_table)
 add_subdirectory(plugins)

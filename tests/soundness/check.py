@@ -62,7 +62,7 @@ def exactly(values: Array) -> list[Any]:
 
 
 class Case:
-    """Samples of a function in the kernel's space, with assumptions from roomy to barely feasible."""
+    """Samples of a function in the kernel's space, under roomy to barely feasible assumptions."""
 
     def __init__(self, seed: int):
         self.rng = rng = np.random.default_rng(seed)

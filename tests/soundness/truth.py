@@ -1,4 +1,4 @@
-"""True interval ends in 768-bit arithmetic. It shares no code or method of rounding with the library.
+"""True interval ends in 768-bit arithmetic, with no code or method of rounding from the library.
 
 An end is accepted only when a function that fits reaches what a dual vector bounds, to 25 digits.
 """

@@ -1,4 +1,4 @@
-"""ceres and nlopt on the problems whose true intervals are known."""
+"""The general solvers on the problems whose true intervals are known."""
 
 import json
 
@@ -25,7 +25,13 @@ def solve_cases(hc, solver, noise):
     return np.array(excesses), statuses
 
 
-@pytest.mark.parametrize("solver", ["ceres", "nlopt"])
+@pytest.mark.parametrize("solver", ["newton", "socp"])
+def test_every_linf_end_is_within_the_tolerance(hc, solver):
+    excesses, _ = solve_cases(hc, solver, "linf")
+    assert (excesses <= 1.01e-6).sum() == 18
+
+
+@pytest.mark.parametrize("solver", ["newton", "socp", "ceres", "nlopt"])
 def test_every_l2_end_is_within_the_tolerance(hc, solver):
     excesses, statuses = solve_cases(hc, solver, "l2")
     assert (excesses <= 1.01e-6).sum() == 20
