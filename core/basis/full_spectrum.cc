@@ -4,6 +4,7 @@
 
 #include "core/linalg/eigen.h"
 #include "core/linalg/loops.h"
+#include "core/linalg/packed.h"
 
 namespace hypercircle {
 namespace {
@@ -50,12 +51,7 @@ class FullSpectrum final : public Spectrum {
     noise = std::max(noise, -2 * least);
     u_ = std::move(system.vectors);
     set_coordinates((system.values.array() + noise).sqrt(), u_.transpose() * data.values());
-    auto projector = projector_.reshape(padded(n), n);
-    projector.bottomRows(padded(n) - n).setZero();
-    for_each_block(n, 256, [&](Index first, Index count) {
-      projector.middleRows(first, count) = s.segment(first, count).cwiseInverse().asDiagonal() *
-                                           u_.middleCols(first, count).transpose();
-    });
+    projector_ = PackedMatrix(u_, Form::transposed, s.cwiseInverse());
     defect = 2 * noise;
     drift = 4 * kUnit * largest;
     value_drift = summation_error(n) * data.values().norm();
@@ -95,7 +91,7 @@ class FullSpectrum final : public Spectrum {
         section.anchor = subtract_nearest(queries, which[i], k.col(i), own[i], scales[i]);
     }
     data_.whitening().apply(k.topRows(rank));
-    multiply(projector_.view(), Form::plain, k.topRows(rank), Form::plain, projected);
+    projector_.times(k.topRows(rank), projected);
 
     for (Index i = 0; i < count; ++i) {
       Section& section = out.list[i];
@@ -139,7 +135,7 @@ class FullSpectrum final : public Spectrum {
 
   const Dataset& data_;
   Matrix u_;
-  AlignedMatrix projector_;  // diag(1/s)·Uᵀ, padded with rows of zeros
+  PackedMatrix projector_;  // diag(1/s)·Uᵀ
 };
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/linalg/packed.h"
+
 namespace hypercircle {
 namespace {
 
@@ -78,7 +80,7 @@ class ThinSpectrum final : public Spectrum {
     for (Index i = 0; i < count; ++i) queries.row(which[i], pivots_.subset(), columns + i * stride);
     pivots_.solve(columns, count);
     for (std::size_t i = 0; i < wide.size(); ++i) k.data()[i] = lead(wide[i]);
-    multiply(vt_, Form::plain, k.topRows(rank), Form::plain, projected.topRows(rank));
+    projector_.times(k.topRows(rank), projected);
     projected.bottomRows(projected.rows() - rank).setZero();
 
     for (Index i = 0; i < count; ++i) {
@@ -279,6 +281,7 @@ class ThinSpectrum final : public Spectrum {
     kept_ = svd.s.cwiseQuotient(s.head(rank));
     moved_ = spill / s.head(rank).array().square();
     vt_ = std::move(svd.vt);
+    projector_ = PackedMatrix(vt_);
 
     const double allowance = kRoundoff<T> * (0.25 + pivots_.borrowed()) * square(data_.spread());
     defect = spill + allowance;
@@ -294,6 +297,7 @@ class ThinSpectrum final : public Spectrum {
   Index updates_ = 0;
   double mean_share_ = 0;
   Matrix vt_;
+  PackedMatrix projector_;
   Vector kept_;
   Vector moved_;
   Once vectors_once_;

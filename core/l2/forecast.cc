@@ -11,7 +11,7 @@ namespace {
 // Poles lie π from the real axis of log λ, so these give slopes to about 1e-8.
 constexpr Index kTerms = WindowPolynomials::kTerms;
 constexpr double kHalfWidth = 1.5;
-constexpr Index kFewestQueries = 48;
+constexpr Index kFewestQueries = 48;  // that repay the placing of a window
 
 double angle(Index node) { return std::numbers::pi * (double(node) + 0.5) / kTerms; }
 
@@ -44,9 +44,9 @@ void Forecast::place_window() {
       kTerms, [&](Index node) { return std::exp(middle_ + kHalfWidth * std::cos(angle(node))); });
   Matrix inverses(kTerms, n);
   for (Index i = 0; i < n; ++i) inverses.col(i) = 1 / (lambdas.array() + square(spectrum.s[i]));
-  fit_of_a_.reshape(kTerms, n) =
-      interpolate(inverses * spectrum.s.cwiseProduct(spectrum.gamma).asDiagonal());
-  power_of_squares_.reshape(kTerms, n) = interpolate(lambdas.asDiagonal() * inverses);
+  fit_of_a_ =
+      PackedMatrix(interpolate(inverses * spectrum.s.cwiseProduct(spectrum.gamma).asDiagonal()));
+  power_of_squares_ = PackedMatrix(interpolate(lambdas.asDiagonal() * inverses));
   beta2_ = interpolate(square(frame_.delta) + square(frame_.epsilon) / lambdas.array() -
                        (inverses * spectrum.gamma.cwiseAbs2()).array());
 }
@@ -56,9 +56,8 @@ void Forecast::solve(const Sections& sections) {
   const auto a = sections.a.view();
   squares_.reshape(a.rows(), count) = a.cwiseAbs2();
   terms_.setZero(2 * kTerms, padded(count));
-  multiply(fit_of_a_.view(), Form::plain, a, Form::plain, terms_.topLeftCorner(kTerms, count));
-  multiply(power_of_squares_.view(), Form::plain, squares_.view(), Form::plain,
-           terms_.bottomLeftCorner(kTerms, count));
+  fit_of_a_.times(a, terms_.topLeftCorner(kTerms, count));
+  power_of_squares_.times(squares_.view(), terms_.bottomLeftCorner(kTerms, count));
   for (Index i = 0; i < count; ++i) terms_(kTerms, i) += sections.list[i].p2;
   polynomials_ = terms_.transpose();
   minima_.resize(padded(count), 6);
@@ -68,7 +67,7 @@ void Forecast::solve(const Sections& sections) {
 
 void Forecast::prepare(const Sections& sections) {
   const Index count = std::ssize(sections.list);
-  ready_ = !abandoned_ && count >= kFewestQueries;
+  ready_ = !abandoned_ && (count >= kFewestQueries || beta2_.size() > 0);
   if (!ready_) return;
   if (beta2_.size() == 0) place_window();
   for (int tries = 0; tries < 2; ++tries) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/l2/frame.h"
+#include "core/linalg/packed.h"
 
 namespace hypercircle {
 
@@ -33,8 +34,8 @@ class Forecast {
   bool ready_ = false;
   bool abandoned_ = false;
   // A row for each power of the position in the window, which runs from −1 to 1.
-  AlignedMatrix fit_of_a_;
-  AlignedMatrix power_of_squares_;
+  PackedMatrix fit_of_a_;
+  PackedMatrix power_of_squares_;
   Vector beta2_;
 
   AlignedMatrix squares_;

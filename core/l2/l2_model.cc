@@ -106,10 +106,8 @@ class L2Model final : public NoiseModel {
     return std::min(start_->frame.certain_delta(), start_->frame.true_delta);
   }
 
-  // Large enough for the matrix product to run at full speed.
   [[nodiscard]] Index block_size(Index count) const override {
-    const Index batch = batch_size(start_->frame);
-    return std::clamp(count / 16, std::min<Index>(batch, 64), std::max<Index>(batch, 768));
+    return std::clamp<Index>(padded(count / 32), 64, 4 * kBatch);
   }
 
   void pose(const Functionals& queries, std::span<const Index> which, const Request& request,
@@ -131,10 +129,8 @@ class L2Model final : public NoiseModel {
  private:
   enum class Attempt : std::uint8_t { plain, anchored, last };
 
-  // Small spectra keep a batch in the second cache.
-  static Index batch_size(const Frame& frame) {
-    return frame.spectrum().dimension > 400 ? 512 : 96;
-  }
+  // Enough queries for a product to run at full speed, and few enough to stay in the cache.
+  static constexpr Index kBatch = 192;
 
   // Visits the queries that can reach the tolerance, and returns the others.
   std::vector<Index> attempt(const Frame& frame, const Functionals& queries,
@@ -148,7 +144,7 @@ class L2Model final : public NoiseModel {
     Sections sections;
     Forecast forecast(frame);
     while (!which.empty()) {
-      const auto batch = which.first(std::min(std::ssize(which), batch_size(frame)));
+      const auto batch = which.first(std::min(std::ssize(which), kBatch));
       which = which.subspan(batch.size());
 
       frame.spectrum().project(queries, batch, kind == Attempt::anchored, sections);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <random>
-#include <string_view>
 
 #include "core/linalg/lapack.h"
 #include "core/support/parallel.h"
@@ -38,15 +37,6 @@ namespace {
 
 CBLAS_TRANSPOSE flag(Form form) { return form == Form::plain ? CblasNoTrans : CblasTrans; }
 
-// With AVX-512, OpenBLAS does a product of at most 1e6 terms without copying its factors, a fifth
-// faster and six columns at a time. Gives the columns of such a product, or 0 if it does not pay.
-Index uncopied_columns(Index terms_in_column) {
-  static const std::string_view kCore = openblas_get_corename();
-  static const bool kAble = kCore == "SkylakeX" || kCore == "Cooperlake";
-  const Index columns = 1'000'000 / std::max<Index>(terms_in_column, 1) / 6 * 6;
-  return kAble && columns >= 12 ? columns : 0;
-}
-
 }  // namespace
 
 void multiply(ConstBlock a, Form fa, ConstBlock b, Form fb, Block out, double alpha, double beta) {
@@ -57,13 +47,8 @@ void multiply(ConstBlock a, Form fa, ConstBlock b, Form fb, Block out, double al
                 beta == 0 ? 1 : beta, out.data(), 1);
     return;
   }
-  const Index piece = fa == Form::plain && fb == Form::plain ? uncopied_columns(a.size()) : 0;
-  const Index step = piece > 0 ? piece : out.cols();
-  for (Index first = 0; first < out.cols(); first += step) {
-    cblas_dgemm(CblasColMajor, flag(fa), flag(fb), rows(out),
-                int(std::min(step, out.cols() - first)), inner, alpha, a.data(), stride(a),
-                b.data() + first * stride(b), stride(b), beta, out.col(first).data(), stride(out));
-  }
+  cblas_dgemm(CblasColMajor, flag(fa), flag(fb), rows(out), cols(out), inner, alpha, a.data(),
+              stride(a), b.data(), stride(b), beta, out.data(), stride(out));
 }
 
 bool cholesky(Matrix& a) {

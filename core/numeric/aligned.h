@@ -19,6 +19,7 @@ struct LineAllocator {
     return static_cast<T*>(::operator new(count * sizeof(T), kLine));
   }
   static void deallocate(T* room, std::size_t /*count*/) { ::operator delete(room, kLine); }
+  void operator()(T* room) const { deallocate(room, 0); }
   bool operator==(const LineAllocator&) const = default;
 };
 
@@ -45,9 +46,10 @@ class AlignedMatrix {
 
 // Uninitialised room for vectors, which the compiler aligns only within code built for them.
 template <class T>
-auto vector_room(std::size_t count) {
-  const auto release = [](T* room) { LineAllocator<T>::deallocate(room, 0); };
-  return std::unique_ptr<T[], decltype(release)>(LineAllocator<T>::allocate(count), release);
+using Room = std::unique_ptr<T[], LineAllocator<T>>;
+template <class T>
+Room<T> vector_room(std::size_t count) {
+  return Room<T>(LineAllocator<T>::allocate(count));
 }
 
 }  // namespace hypercircle
