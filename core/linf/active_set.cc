@@ -111,8 +111,10 @@ void ActiveSet<T>::add(Index slot, double sign) {
 
 template <class T>
 void ActiveSet<T>::drop(Index position) {
-  // A sample that leaves before it has moved is at the level of rounding; reopened, it would cycle.
-  const bool futile = position + 1 == size() && lead(c_[position]) == 0;
+  // A lone newcomer that leaves unmoved is at the level of rounding; reopened, it would cycle.
+  const auto unmoved = [&](Index j) { return j >= 0 && lead(c_[j]) == 0; };
+  const bool futile = position + 1 == size() && unmoved(position) && !unmoved(position - 1);
+
   if (!futile && samples_[position] != goal_.own) {
     list_.open(list_.slot_of(samples_[position]), *box_);
   }
@@ -225,6 +227,24 @@ bool ActiveSet<T>::admit_violators(double threshold) {
   return true;
 }
 
+// On a large support the worst few samples seldom affect each other, and adding them together saves
+// a solve and a pricing for each.
+template <class T>
+bool ActiveSet<T>::add_worst(double least) {
+  const Index before = size();
+  const Index most = std::min(most_, before + 1 + before / 28);
+  const std::span gauges = std::span(list_.gauges).first(list_.size());
+  while (size() < most) {
+    const Index slot = std::ranges::max_element(gauges) - gauges.begin();
+    if (!(gauges[slot] >= least)) break;
+    least = std::max(least, 1 + 0.3 * (gauges[slot] - 1));
+    gauges[slot] = 0;
+    add(slot, lead(list_.values[slot]) / tau_ > list_.middle[slot] ? 1 : -1);
+  }
+
+  return size() > before;
+}
+
 template <class T>
 bool ActiveSet<T>::search(const Goal<T>& goal) {
   goal_ = goal;
@@ -277,9 +297,7 @@ bool ActiveSet<T>::search(const Goal<T>& goal) {
       worst = worst_listed();
     }
     if (size() == most_) return false;
-    const Index slot = std::ranges::find(list_.gauges, worst) - list_.gauges.begin();
-    if (slot >= list_.size() || !(worst > 0)) return false;
-    add(slot, lead(list_.values[slot]) / tau_ > list_.middle[slot] ? 1 : -1);
+    if (!(worst > 0) || !add_worst(std::min(worst, threshold))) return false;
   }
   return false;
 }

@@ -1,7 +1,7 @@
 // The active-set search. On a support S with signs σ and y = middle + σ·radius, V is smallest at
 //   τ² = (k00 − k_SᵀG_S⁻¹k_S) / (δ² − yᵀG_S⁻¹y),   c_S = G_S⁻¹(k_S − τ·y),
 // and that implies the function f = (x0 − Qᵀc)/τ. The search moves toward that point, drops an
-// entry whose sign would cross, and adds the sample that f misses most. With no query and τ = 1 it
+// entry whose sign would cross, and adds the samples that f misses most. With no query and τ = 1 it
 // finds the smallest function that fits.
 #pragma once
 
@@ -74,6 +74,8 @@ class ActiveSet {
   [[nodiscard]] double value_error(double mass) const;
   [[nodiscard]] bool beyond_precision() const;
   void add(Index slot, double sign);
+  // Adds the listed samples with the largest gauges; false if none reaches `least`.
+  bool add_worst(double least);
   void drop(Index position);
   Move move();
   void price_list(std::span<const Index> samples, std::span<const T> c);
@@ -97,6 +99,7 @@ class ActiveSet {
 
   double tau_ = 1;
   double mass_ = 0;  // of c at the last arrival
+
   int steps_ = 0;
   std::vector<const T*> columns_;
   Aligned<T> zeros_, values_;

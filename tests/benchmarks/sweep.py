@@ -16,7 +16,7 @@ from workloads import Workload, time_program
 from hypercircle import HypercircleRegressor
 
 # samples, inputs, queries
-SIZES = {"small": (80, 1, 500), "medium": (600, 3, 8_000), "wide": (1_200, 20, 1_000)}
+SIZES = {"small": (80, 1, 500), "medium": (600, 3, 4_000), "wide": (1_200, 20, 200)}
 KERNELS = [
     *("gaussian(0.3)", "matern12(0.3)", "matern32(0.3)", "periodic(1,0.4)", "constant", "linear"),
     *("polynomial(3)", "rational", "sobolev(1)", "sobolev(2)"),

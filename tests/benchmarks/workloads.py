@@ -27,6 +27,7 @@ class Workload:
     noise: str = "l2"
     seed: int = 0
     side: float = 1.0  # of the cube that holds the points
+    level: float = LEVEL
 
     def __post_init__(self) -> None:
         rng = np.random.default_rng([self.seed, self.samples])
@@ -36,11 +37,11 @@ class Workload:
         )
         weights = rng.standard_normal(16)
         weights /= np.sqrt(weights @ kernel_matrix(self.kernel, centres, centres) @ weights)
-        errors = rng.uniform(-LEVEL, LEVEL, self.samples)
+        errors = rng.uniform(-self.level, self.level, self.samples)
         self.y: Array = kernel_matrix(self.kernel, self.x, centres) @ weights + errors
         self.truth: Array = kernel_matrix(self.kernel, self.queries, centres) @ weights
         self.delta = 2.0
-        self.epsilon = 1.1 * (float(np.linalg.norm(errors)) if self.noise == "l2" else LEVEL)
+        self.epsilon = 1.1 * (float(np.linalg.norm(errors)) if self.noise == "l2" else self.level)
 
     def save(self, folder: Path) -> list[str]:
         """Writes data.csv and queries.csv, and returns the options that state the assumptions."""
