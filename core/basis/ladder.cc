@@ -11,17 +11,35 @@
 namespace hypercircle {
 namespace {
 
-// These keep a factorisation within minutes.
+// These keep a factorisation within about a minute.
 constexpr Index kLargestFull = 12'000;
 constexpr Index kLargestRank = 2048;
 constexpr Index kLargestPreciseRank = 3072;
 constexpr double kMostWork = 4e11;  // samples·rank²
 
-// With many samples, a first step into double-double stops at this residual, which halves its cost.
+// Where the steps into double-double stop; 0 is rounding level. With many samples, a stop halfway
+// halves the cost. A Matérn kernel's residual falls as a low power of the rank, so that each digit
+// costs far more than the last: its steps are short, and have less work to spend.
+constexpr std::array kOneStep{0.0};
+constexpr std::array kTwoSteps{1e-23, 0.0};
+constexpr std::array kShortSteps{3e-17, 1e-18, 0.0};
 constexpr Index kManySamples = 4096;
-constexpr double kHalfwayResidual = 1e-23;
+constexpr double kMostSlowWork = 1e11;
+
+// A step is not taken if the largest rank would cut the residual by less than this factor.
+constexpr double kLeastFall = 16;
 // A factor that leaves out more than this share is no better than double.
 constexpr double kLeastGain = kUnit / 100;
+
+bool falls_slowly(const Spectrum& spectrum) {
+  return spectrum.thin && spectrum.decay < 7 && spectrum.rank > 128;
+}
+
+std::span<const double> steps(const Spectrum& first, Index samples) {
+  if (falls_slowly(first)) return kShortSteps;
+  if (samples > kManySamples) return kTwoSteps;
+  return kOneStep;
+}
 
 // Half of the machine's memory, or of the container's if that is less.
 std::size_t default_memory() {
@@ -67,12 +85,14 @@ std::unique_ptr<Spectrum> Ladder::in_double() const {
       n, needed / 0x1p20, double(max_memory_) / 0x1p20));
 }
 
-std::unique_ptr<Spectrum> Ladder::in_double_double(double residual) const {
-  if (!data_.kernel().precise || first().truncated) return nullptr;
+std::unique_ptr<Spectrum> Ladder::in_double_double(const Spectrum& last, double residual) const {
+  if (!data_.kernel().precise || last.truncated) return nullptr;
   const Index n = data_.size();
+  const double work = falls_slowly(first()) ? kMostSlowWork : kMostWork;
   const Index most = std::min({kLargestPreciseRank, rank_that_fits<DoubleDouble>(max_memory_ / 2),
-                               Index(std::sqrt(kMostWork / double(n)))});
-  if (first().thin && most <= first().rank) return nullptr;
+                               Index(std::sqrt(work / double(n)))});
+  if (last.thin && most < n && std::pow(double(most) / double(last.rank), last.decay) < kLeastFall)
+    return nullptr;
   // A rough kernel is of use only at full rank. If that is out of reach, find out early.
   if (!first().thin && most < n) {
     return thin_spectrum<DoubleDouble>(
@@ -86,10 +106,8 @@ const Spectrum* Ladder::level(int index) const {
     std::unique_ptr<Spectrum>& built = levels_.at(index);
     if (index == 0) {
       built = in_double();
-    } else if (index == 1) {
-      built = in_double_double(data_.size() > kManySamples ? kHalfwayResidual : 0);
-    } else if (data_.size() > kManySamples && !level(1)->truncated) {
-      built = in_double_double(0);
+    } else if (const auto stops = steps(first(), data_.size()); index <= std::ssize(stops)) {
+      built = in_double_double(*level(index - 1), stops[index - 1]);
     }
     if (!built) return;
     // The last pivots of a finished factor hold only rounding.

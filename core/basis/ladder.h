@@ -25,11 +25,12 @@ class Ladder {
   [[nodiscard]] bool quick_to_climb() const;
 
  private:
-  static constexpr int kLevels = 3;
+  static constexpr int kLevels = 4;
 
   [[nodiscard]] const Spectrum* level(int index) const;
   [[nodiscard]] std::unique_ptr<Spectrum> in_double() const;
-  [[nodiscard]] std::unique_ptr<Spectrum> in_double_double(double residual) const;
+  [[nodiscard]] std::unique_ptr<Spectrum> in_double_double(const Spectrum& last,
+                                                           double residual) const;
 
   Dataset data_;
   std::size_t max_memory_;

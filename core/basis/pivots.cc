@@ -46,8 +46,10 @@ template <class T>
 bool Pivots<T>::hopeless() const {
   if (rank() >= limits_.most) return true;
   if (rank() < std::max<Index>(limits_.patience, 16)) return false;
-  const double fall = std::log(history_[rank() / 2] / history_.back()) / (0.5 * double(rank()));
-  return std::log(history_.back() / stop_) > fall * double(limits_.most - rank());
+  // Each new pool of candidates starts higher than the last one ended.
+  const double reached = std::ranges::min(history_);
+  const double fall = std::log(history_[rank() / 2] / reached) / (0.5 * double(rank()));
+  return std::log(reached / stop_) > fall * double(limits_.most - rank());
 }
 
 template <class T>

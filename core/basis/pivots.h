@@ -34,6 +34,8 @@ class Pivots {
   [[nodiscard]] Index rank() const { return subset_.size(); }
   [[nodiscard]] const Subset& subset() const { return subset_; }
   [[nodiscard]] double stop() const { return stop_; }
+  // The power of the rank by which the residual fell, over the second half of the pivots.
+  [[nodiscard]] double decay() const { return std::log2(history_[rank() / 2] / stop_); }
   [[nodiscard]] bool gave_up() const { return gave_up_; }
   [[nodiscard]] double allowance(double scale) const {
     return kRoundoff<T> * square(scale) * (2 + borrowed());
@@ -45,8 +47,7 @@ class Pivots {
   void extend(std::span<const Index> candidates, Index most);
 
   // Starts again, with the present pivots among the candidates. Pivots that were chosen pool by
-  // pool
-  // are about a quarter more than need be.
+  // pool are about a quarter more than need be.
   void reselect(std::vector<Index> candidates);
 
   // Turns columns of inner products with the pivots, padded(rank()) apart, into coordinates.

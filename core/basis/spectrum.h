@@ -63,6 +63,7 @@ class Spectrum {
   double drift = 0;        // bounds the error of the factor itself
   double value_drift = 0;  // bounds the error of gamma
   double lowest = 0;       // a lower bound on the true Gram matrix's eigenvalues
+  double decay = 0;        // a thin factor's residual falls as this power of its rank
   bool thin = false;
   bool truncated = false;  // it stopped at a limit, not at rounding level
 

@@ -58,6 +58,7 @@ class ThinSpectrum final : public Spectrum {
         break;
     }
     truncated = pivots_.gave_up();
+    decay = pivots_.decay();
 
     diagonalise(r);
     return true;

@@ -73,11 +73,10 @@ class Rung {
       : frame(ladder.data(), spectrum, delta, epsilon), ladder_(ladder), epsilon_(epsilon) {}
 
   [[nodiscard]] const Rung* next() const {
-    once_([this] {
-      if (const Spectrum* spectrum = ladder_.after(frame.spectrum())) {
-        next_ = std::make_unique<Rung>(ladder_, *spectrum, frame.true_delta, epsilon_);
-      }
-    });
+    // Outside this rung's Once, so that waiting threads help to factorise.
+    const Spectrum* spectrum = ladder_.after(frame.spectrum());
+    if (spectrum == nullptr) return nullptr;
+    once_([&] { next_ = std::make_unique<Rung>(ladder_, *spectrum, frame.true_delta, epsilon_); });
     return next_.get();
   }
 

@@ -14,16 +14,22 @@ namespace hypercircle {
 namespace {
 
 thread_local const Execution* current = nullptr;
+thread_local bool in_once = false;
 
 class Scope {
  public:
-  explicit Scope(const Execution* execution) : outer_(std::exchange(current, execution)) {}
+  explicit Scope(const Execution* execution, bool once = false)
+      : outer_(std::exchange(current, execution)), outer_once_(std::exchange(in_once, once)) {}
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
-  ~Scope() { current = outer_; }
+  ~Scope() {
+    current = outer_;
+    in_once = outer_once_;
+  }
 
  private:
   const Execution* outer_;
+  bool outer_once_;
 };
 
 bool single_threaded() { return current != nullptr && current->threads == 1; }
@@ -47,7 +53,7 @@ void run_with(const Execution& execution, const std::function<void()>& work) {
 
 void without_stopping(const std::function<void()>& work) {
   const Execution deaf{.threads = current != nullptr ? current->threads : 0};
-  const Scope scope(&deaf);
+  const Scope scope(&deaf, in_once);
   work();
 }
 
@@ -68,9 +74,13 @@ void for_each_piece(Index count, const std::function<void(Index)>& piece) {
   // In a context of its own, a loop either finishes or throws. A bound one would return early and
   // silently when an outer loop is cancelled, and leave a shared factorisation half built.
   tbb::task_group_context context(tbb::task_group_context::isolated);
+  const auto loop = [&] {
+    tbb::parallel_for(Index{0}, count, run, tbb::simple_partitioner(), context);
+  };
   // Isolation keeps a waiting thread from starting a caller's task that waits for this one.
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(Index{0}, count, run, tbb::simple_partitioner(), context); });
+  // A Once is isolated already, and the threads that wait for it can help only at its own level.
+  if (in_once) return loop();
+  tbb::this_task_arena::isolate(loop);
 }
 
 struct Once::Flag {
@@ -85,7 +95,7 @@ void Once::operator()(const std::function<void()>& work) const {
   if (flag_->done.load(std::memory_order_acquire)) return;
   const Execution* execution = current;
   tbb::collaborative_call_once(flag_->flag, [&] {
-    const Scope scope(execution);
+    const Scope scope(execution, true);
     work();
   });
   flag_->done.store(true, std::memory_order_release);

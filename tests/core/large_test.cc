@@ -49,6 +49,17 @@ TEST(ManySamples, DoubleAgreesWithDoubleDouble) {
   }
 }
 
+TEST(ManySamples, AMaternKernelClimbsOnlyAsFarAsTheToleranceNeeds) {
+  Problem problem(matern52(2), 2500, 1, Noise::l2, 32, 1e-3);
+  const Model model = problem.model();
+  const Matrix queries = problem.queries(20);
+  const Intervals quick = bound(model, queries, {.settings = {.tolerance = 1e-2}});
+  const Index rank = model.basis().rank();
+  expect_honest(quick, bound(model, queries));
+  EXPECT_GT(model.basis().rank(), rank);
+  EXPECT_LT(model.basis().rank(), 1000);
+}
+
 TEST(ManySamples, TooLittleMemoryIsRefusedWithTheSizeNeeded) {
   const Problem problem(matern12(1), 1000, 1, Noise::l2, 23);
   const Basis basis(problem.samples, problem.kernel, {.max_memory = 1000});
