@@ -91,7 +91,11 @@ class FullSpectrum final : public Spectrum {
         section.anchor = subtract_nearest(queries, which[i], k.col(i), own[i], scales[i]);
     }
     data_.whitening().apply(k.topRows(rank));
-    projector_.times(k.topRows(rank), projected);
+    if (std::ranges::all_of(scales, [](double scale) { return scale == 0; })) {
+      projected.setZero();  // every query is a sample
+    } else {
+      projector_.times(k.topRows(rank), projected);
+    }
 
     for (Index i = 0; i < count; ++i) {
       Section& section = out.list[i];

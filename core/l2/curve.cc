@@ -17,6 +17,7 @@ Curve::Curve(const Frame& frame, double sign)
       sign_(sign),
       gamma_(sign * frame.spectrum().gamma),
       warm_(frame.home),
+      warm_at_sample_(frame.home),
       z_(gamma_.size()) {}
 
 Coordinatewise Curve::arrays() const {
@@ -73,7 +74,7 @@ void Curve::find_root(double target) {
   // already, and a smaller λ would only magnify rounding.
   const double enough = 0.5 * (misfit2_limit_ - square(frame_.epsilon)) / square(frame_.delta);
   const bool at_sample = section_.p2 == 0;
-  double lambda = std::max(at_sample ? frame_.home : warm_, enough);
+  double lambda = std::max(at_sample ? warm_at_sample_ : warm_, enough);
   double low = 0, high = kInfinity;
   double stride = 2, last_root = kInfinity;
   for (;;) {
@@ -118,7 +119,8 @@ EndProblem::Facts Curve::search(const Section& section, double target,
     if (guess) warm_ = guess->lambda;
     find_root(target);
   }
-  if (section.p2 != 0 && std::isfinite(t_)) warm_ = std::min(lambda_, 1e3 * frame_.home);
+  if (std::isfinite(t_))
+    (section.p2 == 0 ? warm_at_sample_ : warm_) = std::min(lambda_, 1e3 * frame_.home);
 
   const double size = frame_.true_delta * std::sqrt(section.k00) * (1 + 4 * kUnit);
   // V at z follows from the sums at hand, since γ·z = value − (norm² + λ|α|²)/t.

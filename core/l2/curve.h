@@ -56,6 +56,7 @@ class Curve {
   double sign_;
   Vector gamma_;
   double warm_;
+  double warm_at_sample_;  // where λ is often 0
   Section section_;
   double norm2_limit_ = 0;
   double misfit2_limit_ = 0;
