@@ -10,6 +10,8 @@ namespace hypercircle {
 std::unique_ptr<Spectrum> full_spectrum(const Dataset& data);
 
 // The most bytes that it holds at once.
-inline double full_spectrum_bytes(Index n) { return 4.25 * sizeof(double) * square(double(n)); }
+inline double full_spectrum_bytes(Index n) {
+  return 4.25 * sizeof(double) * square(static_cast<double>(n));
+}
 
 }  // namespace hypercircle

@@ -44,7 +44,8 @@ std::span<const double> steps(const Spectrum& first, Index samples) {
 // Half of the machine's memory, or of the container's if that is less.
 std::size_t default_memory() {
   static const std::size_t kBytes = [] {
-    auto bytes = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGESIZE));
+    auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
+                 static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     std::size_t container = 0;
     if (std::ifstream("/sys/fs/cgroup/memory.max") >> container) bytes = std::min(bytes, container);
     return bytes / 2;
@@ -54,7 +55,7 @@ std::size_t default_memory() {
 
 template <class T>
 Index rank_that_fits(std::size_t bytes) {
-  return Index(std::sqrt(double(bytes) / kThinBytes<T>));
+  return static_cast<Index>(std::sqrt(static_cast<double>(bytes) / kThinBytes<T>));
 }
 
 }  // namespace
@@ -66,7 +67,8 @@ Ladder::Ladder(Dataset data, const Limits& limits)
 std::unique_ptr<Spectrum> Ladder::in_double() const {
   const Index n = data_.size();
   const double needed = full_spectrum_bytes(n);
-  const bool full = needed <= double(max_memory_) && (n <= kLargestFull || !data_.has_points());
+  const bool full =
+      needed <= static_cast<double>(max_memory_) && (n <= kLargestFull || !data_.has_points());
   const Index most = std::min(kLargestRank, rank_that_fits<double>(max_memory_));
   std::unique_ptr<Spectrum> thin;
   // A user's Gram matrix is always factorised whole, because that is what checks it.
@@ -74,7 +76,7 @@ std::unique_ptr<Spectrum> Ladder::in_double() const {
     const Index worthwhile = std::min(most, n / 2);
     thin = thin_spectrum<double>(data_, {{worthwhile, worthwhile / 6}, max_memory_, 0});
   } else if (data_.has_points() && most >= 16) {
-    const auto patience = Index(std::sqrt(kMostWork / double(n)));
+    const auto patience = static_cast<Index>(std::sqrt(kMostWork / static_cast<double>(n)));
     thin = thin_spectrum<double>(data_, {{most, patience}, max_memory_, kInfinity});
   }
   if (thin) return thin;
@@ -82,7 +84,7 @@ std::unique_ptr<Spectrum> Ladder::in_double() const {
   throw InputError(fmt::format(
       "{} samples need {:.3g} MiB to factorise, above the memory limit of {:.3g} MiB; raise the "
       "limit, or use fewer samples",
-      n, needed / 0x1p20, double(max_memory_) / 0x1p20));
+      n, needed / 0x1p20, static_cast<double>(max_memory_) / 0x1p20));
 }
 
 std::unique_ptr<Spectrum> Ladder::in_double_double(const Spectrum& last, double residual) const {
@@ -90,8 +92,9 @@ std::unique_ptr<Spectrum> Ladder::in_double_double(const Spectrum& last, double 
   const Index n = data_.size();
   const double work = falls_slowly(first()) ? kMostSlowWork : kMostWork;
   const Index most = std::min({kLargestPreciseRank, rank_that_fits<DoubleDouble>(max_memory_ / 2),
-                               Index(std::sqrt(work / double(n)))});
-  if (last.thin && most < n && std::pow(double(most) / double(last.rank), last.decay) < kLeastFall)
+                               static_cast<Index>(std::sqrt(work / static_cast<double>(n)))});
+  if (last.thin && most < n &&
+      std::pow(static_cast<double>(most) / static_cast<double>(last.rank), last.decay) < kLeastFall)
     return nullptr;
   // A rough kernel is of use only at full rank. If that is out of reach, find out early.
   if (!first().thin && most < n) {
@@ -127,8 +130,8 @@ const Spectrum* Ladder::after(const Spectrum& spectrum) const {
 }
 
 bool Ladder::quick_to_climb() const {
-  const auto n = double(data_.size());
-  return n * square(first().thin ? 3.0 * double(first().rank) : n) <= 1e9 || n <= 1000;
+  const auto n = static_cast<double>(data_.size());
+  return n * square(first().thin ? 3.0 * static_cast<double>(first().rank) : n) <= 1e9 || n <= 1000;
 }
 
 Basis::Basis(Samples samples, const Kernel& kernel, const Limits& limits)

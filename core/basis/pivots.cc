@@ -48,8 +48,9 @@ bool Pivots<T>::hopeless() const {
   if (rank() < std::max<Index>(limits_.patience, 16)) return false;
   // Each new pool of candidates starts higher than the last one ended.
   const double reached = std::ranges::min(history_);
-  const double fall = std::log(history_[rank() / 2] / reached) / (0.5 * double(rank()));
-  return std::log(reached / stop_) > fall * double(limits_.most - rank());
+  const double fall =
+      std::log(history_[rank() / 2] / reached) / (0.5 * static_cast<double>(rank()));
+  return std::log(reached / stop_) > fall * static_cast<double>(limits_.most - rank());
 }
 
 template <class T>
@@ -84,7 +85,7 @@ void Pivots<T>::extend(std::span<const Index> candidates, Index most) {
     const T diagonal = sqrt(residuals[best] + as<T>(kNugget * kRoundoff<T> / weights[best]));
     const T inverse = as<T>(1.0) / diagonal;
     std::vector<T> column(padded(m));
-    const Index piece = m * rank() * Index(sizeof(T)) < 2'000'000 ? m : padded(m / 4);
+    const Index piece = m * rank() * static_cast<Index>(sizeof(T)) < 2'000'000 ? m : padded(m / 4);
     for_each_block(m, piece, [&](Index first, Index count) {
       const PointsView all = pool.points.view();
       T* part = &column[first];

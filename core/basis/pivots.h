@@ -41,7 +41,7 @@ class Pivots {
     return kRoundoff<T> * square(scale) * (2 + borrowed());
   }
   // The part of that which makes up for errors in the inner products with the pivots.
-  [[nodiscard]] double borrowed() const { return double(rank()) / (24 * kNugget); }
+  [[nodiscard]] double borrowed() const { return static_cast<double>(rank()) / (24 * kNugget); }
 
   // Pivots greedily on up to `most` of these samples.
   void extend(std::span<const Index> candidates, Index most);

@@ -39,7 +39,7 @@ Ridge::Ridge(Basis basis, double rho, const Execution& execution) : basis_(std::
   function_ = spectrum->function(s * coefficients);
   norm_ = (spectrum->unspilt.array() * coefficients).matrix().norm();
   misfit_ = std::sqrt(((rho + spectrum->spill) * coefficients).square().sum() +
-                      double(ladder.data().scatter()));
+                      static_cast<double>(ladder.data().scatter()));
 }
 
 Vector Ridge::predict(const Queries& queries, const Execution& execution) const {

@@ -24,7 +24,8 @@ std::vector<Index> scattered(Index n, Index count, Index from) {
   if (count >= n) return consecutive(0, n);
   std::vector<Index> samples(count);
   for (Index i = 0; i < count; ++i) {
-    samples[i] = Index(std::fmod(double(from + i) * std::numbers::phi, 1.0) * double(n));
+    samples[i] = static_cast<Index>(
+        std::fmod(static_cast<double>(from + i) * std::numbers::phi, 1.0) * static_cast<double>(n));
   }
   return samples;
 }
@@ -112,8 +113,9 @@ class ThinSpectrum final : public Spectrum {
   [[nodiscard]] const Matrix& vectors() const override {
     vectors_once_([this] {
       const Index n = data_.size();
-      const double bytes = 2.0 * sizeof(double) * double(n) * double(dimension);
-      if (bytes > double(plan_.max_memory)) {
+      const double bytes =
+          2.0 * sizeof(double) * static_cast<double>(n) * static_cast<double>(dimension);
+      if (bytes > static_cast<double>(plan_.max_memory)) {
         throw InputError(fmt::format(
             "a coefficient for every sample needs {:.0f} MiB, which is above the memory limit",
             bytes / 0x1p20));
@@ -232,7 +234,9 @@ class ThinSpectrum final : public Spectrum {
     Vector spills = Vector::Zero(segments);
     residuals.resize(n);
     // Each block takes samples from all over the rows, so that their remainders are unrelated.
-    Index stride = data_.whitening().diagonal() ? Index(double(n) / std::numbers::phi) | 1 : 1;
+    Index stride = data_.whitening().diagonal()
+                       ? static_cast<Index>(static_cast<double>(n) / std::numbers::phi) | 1
+                       : 1;
     while (std::gcd(stride, n) != 1) ++stride;
     for_each_block(n, length, [&](Index start, Index total) {
       for (Index first = start; first < start + total; first += block) {
@@ -269,7 +273,7 @@ class ThinSpectrum final : public Spectrum {
       return Vector(svd.u.transpose() * y);
     };
     // Each update of R rounds it again, and those errors are independent.
-    const double growth = std::sqrt(double(updates_));
+    const double growth = std::sqrt(static_cast<double>(updates_));
     drift = checked_residual(error, rank, svd.s[0]) + (1 + growth) * kUnit * data_.spread();
     value_drift = (summation_error(rank) + growth * kUnit) * data_.values().norm();
 
@@ -282,7 +286,7 @@ class ThinSpectrum final : public Spectrum {
     kept_ = svd.s.cwiseQuotient(s.head(rank));
     moved_ = spill / s.head(rank).array().square();
     vt_ = std::move(svd.vt);
-    projector_ = PackedMatrix(vt_);
+    projector_ = static_cast<PackedMatrix>(vt_);
 
     const double allowance = kRoundoff<T> * (0.25 + pivots_.borrowed()) * square(data_.spread());
     defect = spill + allowance;

@@ -70,7 +70,7 @@ Kernel Kernel::family(std::string_view name, std::vector<double> parameters) {
     throw InputError(
         fmt::format("unknown kernel '{}'; the kernels are {}", name, fmt::join(names, ", ")));
   }
-  KernelNode node{.kind = Kind::family, .family = std::size_t(found - all.begin())};
+  KernelNode node{.kind = Kind::family, .family = static_cast<std::size_t>(found - all.begin())};
   try {
     node.constants = found->prepare(parameters);
   } catch (const InputError& error) {
@@ -144,9 +144,11 @@ Kernel matern52(std::vector<double> scales) {
 Kernel periodic(double scale, double period) { return Kernel::family("periodic", {scale, period}); }
 Kernel constant() { return Kernel::family("constant"); }
 Kernel linear() { return Kernel::family("linear"); }
-Kernel polynomial(int degree) { return Kernel::family("polynomial", {double(degree)}); }
+Kernel polynomial(int degree) {
+  return Kernel::family("polynomial", {static_cast<double>(degree)});
+}
 Kernel rational() { return Kernel::family("rational"); }
-Kernel sobolev(int order) { return Kernel::family("sobolev", {double(order)}); }
+Kernel sobolev(int order) { return Kernel::family("sobolev", {static_cast<double>(order)}); }
 
 Kernel custom_row_kernel(KernelRowFunction function, double ulps) {
   if (!function) throw InputError("a custom kernel needs a function");

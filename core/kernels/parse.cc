@@ -62,7 +62,7 @@ class Parser {
     }
     std::string name;
     for (; std::isalnum(current()) != 0 || current() == '_'; ++at_) {
-      name += char(std::tolower(current()));
+      name += static_cast<char>(std::tolower(current()));
     }
     std::vector<double> parameters;
     if (take('(') && !take(')')) {

@@ -13,13 +13,13 @@ constexpr Index kTerms = WindowPolynomials::kTerms;
 constexpr double kHalfWidth = 1.5;
 constexpr Index kFewestQueries = 48;  // that repay the placing of a window
 
-double angle(Index node) { return std::numbers::pi * (double(node) + 0.5) / kTerms; }
+double angle(Index node) { return std::numbers::pi * (static_cast<double>(node) + 0.5) / kTerms; }
 
 // From values at Chebyshev's points to the coefficients of powers. It goes by way of his
 // polynomials, whose coefficients decay, since one combined matrix would magnify rounding.
 Matrix interpolate(const Matrix& values) {
   static const Matrix kCosines = Matrix::NullaryExpr(kTerms, kTerms, [](Index k, Index node) {
-    return (k == 0 ? 1.0 : 2.0) / kTerms * std::cos(double(k) * angle(node));
+    return (k == 0 ? 1.0 : 2.0) / kTerms * std::cos(static_cast<double>(k) * angle(node));
   });
   static const Matrix kPowers = [] {
     Matrix powers = Matrix::Identity(kTerms, kTerms);

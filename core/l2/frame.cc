@@ -10,7 +10,7 @@ Frame::Frame(const Dataset& data, const Spectrum& spectrum, double true_delta, d
   const long double budget = static_cast<long double>(true_epsilon) * true_epsilon;
   const auto left = [&](int side) {
     const long double scatter = data.scatter() * (1 - side * 2.0L * kUnit);
-    return std::sqrt(std::max(double(budget - scatter), 0.0)) *
+    return std::sqrt(std::max(static_cast<double>(budget - scatter), 0.0)) *
            (1 + side * (data.whitening().error() + relative_error_));
   };
   inner_epsilon = left(-1);
@@ -109,7 +109,7 @@ double Frame::certain_delta() const {
 }
 
 double Frame::with_scatter(double misfit) const {
-  return std::sqrt(square(misfit) + double(data_.scatter()));
+  return std::sqrt(square(misfit) + static_cast<double>(data_.scatter()));
 }
 
 double Frame::model_epsilon() const { return with_scatter(closest_.misfit); }

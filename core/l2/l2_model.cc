@@ -150,8 +150,8 @@ class L2Model final : public NoiseModel {
       if (kind == Attempt::plain) forecast.prepare(sections);
       for (std::size_t i = 0; i < batch.size(); ++i) {
         if (i < which.size()) queries.prefetch(which[i]);
-        lower.pose(sections.list[i], request.tolerance, forecast.guess(Index(i), -1));
-        upper.pose(sections.list[i], request.tolerance, forecast.guess(Index(i), 1));
+        lower.pose(sections.list[i], request.tolerance, forecast.guess(static_cast<Index>(i), -1));
+        upper.pose(sections.list[i], request.tolerance, forecast.guess(static_cast<Index>(i), 1));
         if (const auto sample = exact_data_ ? queries.sample(batch[i]) : std::nullopt) {
           lower.know(-ladder_.data().mean(*sample));
           upper.know(ladder_.data().mean(*sample));

@@ -74,9 +74,9 @@ void solve_triangular(ConstBlock triangle, Eigen::UpLoType part, Form form, Bloc
 void absorb_rows(Matrix& r, Block rows) {
   const int panel = std::min(cols(r), cols(r) > 128 ? 24 : 8);
   Matrix work(panel, 2 * r.cols());
-  check_lapack(LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, int(rows.rows()), cols(r), 0, panel, r.data(),
-                                   stride(r), rows.data(), stride(rows), work.data(), panel,
-                                   &work(0, r.cols())),
+  check_lapack(LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, static_cast<int>(rows.rows()), cols(r), 0,
+                                   panel, r.data(), stride(r), rows.data(), stride(rows),
+                                   work.data(), panel, &work(0, r.cols())),
                "dtpqrt");
 }
 
@@ -105,7 +105,8 @@ SingularValues singular_values(Matrix a) {
 double checked_residual(const std::function<Vector(const Vector&)>& apply, Index size,
                         double norm) {
   std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): results must repeat
-  Vector x = Vector::NullaryExpr(size, [&] { return double(random() % 2001) - 1000.5; });
+  Vector x =
+      Vector::NullaryExpr(size, [&] { return static_cast<double>(random() % 2001) - 1000.5; });
   double largest = 0;
   for (int step = 0; step < 3; ++step) {
     x = apply(x.normalized());

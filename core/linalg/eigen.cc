@@ -29,7 +29,9 @@ void symmetric_product(ConstBlock a, const double* x, Matrix& partial, Eigen::Re
   const Index n = a.rows();
   const Index strips = n < kWorthSharing ? 1 : kStrips;
   const auto edge = [&](Index strip) {
-    return n - Index(double(n) * std::sqrt(1 - double(strip) / double(strips)));
+    return n - static_cast<Index>(
+                   static_cast<double>(n) *
+                   std::sqrt(1 - static_cast<double>(strip) / static_cast<double>(strips)));
   };
   for_each_piece(strips, [&](Index strip) {
     partial.col(strip).head(n).setZero();
@@ -73,7 +75,7 @@ Tridiagonal reduce(Matrix& a) {
     if (m == 0) break;
 
     auto v = a.col(j).tail(m);
-    LAPACKE_dlarfg_work(int(m), v.data(), v.data() + 1, 1, &out.tau[j]);
+    LAPACKE_dlarfg_work(static_cast<int>(m), v.data(), v.data() + 1, 1, &out.tau[j]);
     out.off_diagonal[j] = std::exchange(v[0], 1);
     auto w = left.col(used + 1).tail(m);
     symmetric_product(a.bottomRightCorner(m, m), v.data(), partial, w);
@@ -108,8 +110,9 @@ std::vector<Reflections> grouped(const Matrix& a, const Vector& tau) {
     Reflections next{a.block(first + 1, first, m, size).triangularView<Eigen::Lower>(),
                      Matrix(m, size)};
     Matrix t = Matrix::Zero(size, size);
-    LAPACKE_dlarft_work(LAPACK_COL_MAJOR, 'F', 'C', int(m), int(size), next.v.data(), int(m),
-                        &tau[first], t.data(), int(size));
+    LAPACKE_dlarft_work(LAPACK_COL_MAJOR, 'F', 'C', static_cast<int>(m), static_cast<int>(size),
+                        next.v.data(), static_cast<int>(m), &tau[first], t.data(),
+                        static_cast<int>(size));
     multiply(next.v, Form::plain, t, Form::plain, next.y);
     groups.push_back(std::move(next));
   }
@@ -139,9 +142,10 @@ Eigensystem symmetric_eigen(Matrix a) {
       groups = grouped(a, reduced.tau);
       return;
     }
-    check_lapack(LAPACKE_dstedc(LAPACK_COL_MAJOR, 'I', int(n), out.values.data(),
-                                reduced.off_diagonal.data(), out.vectors.data(), int(n)),
-                 "dstedc");
+    check_lapack(
+        LAPACKE_dstedc(LAPACK_COL_MAJOR, 'I', static_cast<int>(n), out.values.data(),
+                       reduced.off_diagonal.data(), out.vectors.data(), static_cast<int>(n)),
+        "dstedc");
   };
   if (n < kWorthSharing) {
     step(0);
@@ -159,8 +163,8 @@ Eigensystem symmetric_eigen(Matrix a) {
   const auto error = [&](const Vector& x) {
     Vector u(n), au = Vector::Zero(n), residual = out.values.cwiseProduct(x);
     multiply(out.vectors, Form::plain, x, Form::plain, u);
-    cblas_dsymv(CblasColMajor, CblasUpper, int(n), 1, a.data(), int(n), u.data(), 1, 0, au.data(),
-                1);
+    cblas_dsymv(CblasColMajor, CblasUpper, static_cast<int>(n), 1, a.data(), static_cast<int>(n),
+                u.data(), 1, 0, au.data(), 1);
     multiply(out.vectors, Form::transposed, au, Form::plain, residual, 1, -1);
     return residual;
   };

@@ -16,9 +16,11 @@
 
 namespace hypercircle {
 
-inline int rows(const auto& a) { return int(a.rows()); }
-inline int cols(const auto& a) { return int(a.cols()); }
-inline int stride(const auto& a) { return std::max({1, int(a.outerStride()), rows(a)}); }
+inline int rows(const auto& a) { return static_cast<int>(a.rows()); }
+inline int cols(const auto& a) { return static_cast<int>(a.cols()); }
+inline int stride(const auto& a) {
+  return std::max({1, static_cast<int>(a.outerStride()), rows(a)});
+}
 
 inline void check_lapack(int info, const char* routine) {
   if (info == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();

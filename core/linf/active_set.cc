@@ -17,8 +17,9 @@ template <class T>
 ActiveSet<T>::ActiveSet(const Dataset& data, ColumnCache<T>& cache, std::size_t bytes)
     : data_(data),
       cache_(cache),
-      most_(std::clamp<Index>(Index(std::sqrt(double(bytes) / (16.0 * sizeof(T)))), 16,
-                              kLargestSupport)),
+      most_(std::clamp<Index>(
+          static_cast<Index>(std::sqrt(static_cast<double>(bytes) / (16.0 * sizeof(T)))), 16,
+          kLargestSupport)),
       list_(data),
       values_(padded(data.size())),
       gauges_(padded(data.size())),
@@ -42,7 +43,7 @@ double ActiveSet<T>::mass(std::span<const Index> samples, std::span<const T> c) 
 // The kernel's own errors, and as much again or more for adding the terms up.
 template <class T>
 double ActiveSet<T>::value_error(double mass) const {
-  return (1.5 + std::sqrt(double(size())) / 12) * kRoundoff<T> * mass;
+  return (1.5 + std::sqrt(static_cast<double>(size())) / 12) * kRoundoff<T> * mass;
 }
 
 // Without a query: true once the nugget does much of the fitting.
@@ -200,10 +201,10 @@ bool ActiveSet<T>::admit_violators(double threshold) {
   bool violated = false;
   Index found = 0;
   for (Index i = 0; i < n; ++i) {  // without a branch, which could not be predicted
-    close_[found] = std::int32_t(i);
+    close_[found] = static_cast<std::int32_t>(i);
     found += gauges_[i] > kNearlyTight ? 1 : 0;
   }
-  for (const Index i : std::span(close_).first(found)) {
+  for (const Index i : std::span(close_.data(), found)) {
     if (listed(i) || i == goal_.own) continue;
     wanted.push_back(i);
     violated = violated || gauges_[i] > threshold;

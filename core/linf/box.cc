@@ -9,15 +9,15 @@ Box::Box(const Dataset& data, double epsilon, double shrink)
   std::vector<Long> low(data.size(), -kInfinity), high(data.size(), kInfinity);
   for (Index row = 0; row < rows.y.size(); ++row) {
     const Index i = data.sample_of(row);
-    const Long value = Long(rows.y[row]) - rows.offset;
-    const Long reach = Long(epsilon) * data.sigma(row);
+    const Long value = static_cast<Long>(rows.y[row]) - rows.offset;
+    const Long reach = static_cast<Long>(epsilon) * data.sigma(row);
     low[i] = std::max(low[i], value - reach);
     high[i] = std::min(high[i], value + reach);
   }
   for (Index i = 0; i < data.size(); ++i) {
     const double reach = epsilon * data.sigma(data.first_row_of(i));
-    const auto half = double((high[i] - low[i]) / 2);
-    middle[i] = double((low[i] + high[i]) / 2);
+    const auto half = static_cast<double>((high[i] - low[i]) / 2);
+    middle[i] = static_cast<double>((low[i] + high[i]) / 2);
     const double rounding = 4 * kUnit * (std::abs(middle[i]) + reach) + 1e-150;
     // Decimal values that just touch, such as 0.9 and 1.1 within 0.1, may miss once they are
     // binary.

@@ -113,7 +113,8 @@ class End final : public BoxEnd {
     T sum{};
     for (const Contact& contact : centre.contacts)
       sum = sum - as<T>(contact.c) * goal_.k[contact.sample];
-    const double rounding = (2 + std::sqrt(double(centre.contacts.size())) / 8) * kRoundoff<T>;
+    const double rounding =
+        (2 + std::sqrt(static_cast<double>(centre.contacts.size())) / 8) * kRoundoff<T>;
     const double centre_value = lead(sum) - 2 * kUnit * std::abs(lead(sum)) -
                                 (rounding * centre.mass + centre.correction) * goal_.scale;
     facts_.inner = centre_value;

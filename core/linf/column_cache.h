@@ -15,7 +15,7 @@ class ColumnCache {
  public:
   ColumnCache(const Dataset& data, std::size_t bytes)
       : data_(data),
-        affordable_(Index(bytes / (sizeof(T) * padded(data.size())))),
+        affordable_(static_cast<Index>(bytes / (sizeof(T) * padded(data.size())))),
         place_of_(data.size(), -1) {}
 
   // out = start − Σ weights[j]·G[:, samples[j]]
@@ -45,7 +45,7 @@ class ColumnCache {
     std::int32_t& place = place_of_[sample];
     if (place < 0) {
       if (std::ssize(entries_) < capacity) {
-        place = std::int32_t(entries_.size());
+        place = static_cast<std::int32_t>(entries_.size());
         entries_.push_back({sample, 0, Aligned<T>(padded(data_.size()))});
       } else {
         place =

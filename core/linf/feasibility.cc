@@ -99,7 +99,7 @@ double stiffness_of(const Dataset& data, const std::vector<Index>& pinned) {
   const Eigensystem system = symmetric_eigen(gram.topRows(count));
   const double lowest =
       system.values[0] - system.residual - kUnit * data.scales()(pinned).squaredNorm();
-  return lowest > 0 ? std::sqrt(double(count) / lowest) : kInfinity;
+  return lowest > 0 ? std::sqrt(static_cast<double>(count) / lowest) : kInfinity;
 }
 
 // Makes a fit the centre, if it is certainly inside the box and the ball.
@@ -125,11 +125,11 @@ void find_centre(Feasibility& out, const Dataset& data, SmallestFunction& smalle
   const double cap = tight.norm + 0.75 * (delta - tight.norm);
 
   double shrink = std::min(0.5, 0.35 * (square(cap) - square(tight.norm)) / (tight.slope + 1e-300));
-  for (; shrink > 1e-14; shrink /= 2) {
+  while (shrink > 1e-14) {
     const Box smaller(data, epsilon, shrink);
     const Fit fit = smallest(smaller, cap, 1e-8 * shrink);
     if (fit.found && adopt(out, data, fit, delta)) return;
-    if (fit.least_norm <= cap) shrink /= 8;
+    shrink /= fit.least_norm <= cap ? 16 : 2;
   }
   if (tight.contacts.empty()) adopt(out, data, tight, delta);
 }

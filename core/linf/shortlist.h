@@ -30,7 +30,7 @@ class Shortlist {
       for (auto* array : {&k, &values}) array->resize(capacity);
     }
     if (slot < size()) slot_of_[this->sample(slot)] = -1;
-    slot_of_[sample] = std::int32_t(slot);
+    slot_of_[sample] = static_cast<std::int32_t>(slot);
     subset_.set(slot, sample, data_.points());
     T* row = &gram_[slot * capacity_];
     data_.row(sample, subset_.points.view(), row);

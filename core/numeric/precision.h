@@ -29,7 +29,9 @@ inline constexpr double kRoundoff = std::is_same_v<T, double> ? kUnit : 0x1p-103
 inline constexpr double kLargest = 1e60;
 
 // The error of a sum of n doubles, as a share of the sum of their magnitudes.
-inline double summation_error(Index n) { return (8 + 2 * std::sqrt(double(n))) * kUnit; }
+inline double summation_error(Index n) {
+  return (8 + 2 * std::sqrt(static_cast<double>(n))) * kUnit;
+}
 
 inline double square(double x) { return x * x; }
 

@@ -15,7 +15,8 @@ constexpr auto kSamples = RowError::Table::samples;
 Kernel tabulated(Matrix gram) {
   return custom_row_kernel([gram = std::make_shared<const Matrix>(std::move(gram))](
                                Point x, const MatrixView& points, std::span<double> out) {
-    for (Index i = 0; i < points.rows(); ++i) out[i] = (*gram)(Index(points(i, 0)), Index(x[0]));
+    for (Index i = 0; i < points.rows(); ++i)
+      out[i] = (*gram)(static_cast<Index>(points(i, 0)), static_cast<Index>(x[0]));
   });
 }
 
@@ -46,7 +47,7 @@ Dataset::Dataset(Samples samples, Gram gram) : rows_(std::move(samples)), has_po
   const Index n = rows_.y.size();
   symmetrise(gram.matrix, n, "Gram matrix");
   kernel_ = tabulated(std::move(gram.matrix)).root();
-  merge(Vector::NullaryExpr(n, [](Index i) { return double(i); }));
+  merge(Vector::NullaryExpr(n, [](Index i) { return static_cast<double>(i); }));
   summarise();
 }
 
@@ -116,7 +117,7 @@ void Dataset::merge(const Matrix& points) {
   const Index n = points.rows();
   const bool mergeable = rows_.covariance.size() == 0;  // correlated repeats stay apart
   Matrix distinct(n, points.cols());
-  table_.assign(std::bit_ceil(std::size_t(4 * n)), -1);
+  table_.assign(std::bit_ceil(static_cast<std::size_t>(4 * n)), -1);
   sample_of_.resize(n);
   Vector point(points.cols());
   for (Index i = 0; i < n; ++i) {
@@ -125,9 +126,9 @@ void Dataset::merge(const Matrix& points) {
     std::int32_t& sample =
         table_[slot_of(point, [&](Index j) { return distinct.row(j).transpose(); })];
     if (sample < 0 || !mergeable) {
-      sample = std::int32_t(first_row_.size());
+      sample = static_cast<std::int32_t>(first_row_.size());
       distinct.row(sample) = point;
-      first_row_.push_back(std::int32_t(i));
+      first_row_.push_back(static_cast<std::int32_t>(i));
     }
     sample_of_[i] = sample;
   }
@@ -157,16 +158,16 @@ void Dataset::summarise() {
     // Each value is taken relative to its sample's first, so that equal repeats leave no scatter.
     using Long = long double;
     std::vector<Long> precision(n), shift(n);
-    const auto weight = [&](Index row) { return 1 / (Long(sigma(row)) * sigma(row)); };
-    const auto first = [&](Index i) { return Long(rows_.y[first_row_[i]]); };
+    const auto weight = [&](Index row) { return 1 / (static_cast<Long>(sigma(row)) * sigma(row)); };
+    const auto first = [&](Index i) { return static_cast<Long>(rows_.y[first_row_[i]]); };
     for (Index row = 0; row < rows_.y.size(); ++row) {
       precision[sample_of_[row]] += weight(row);
       shift[sample_of_[row]] += weight(row) * (rows_.y[row] - first(sample_of_[row]));
     }
     for (Index i = 0; i < n; ++i) {
       shift[i] /= precision[i];
-      weights[i] = double(std::sqrt(precision[i]));
-      means_[i] = double(first(i) - rows_.offset + shift[i]);
+      weights[i] = static_cast<double>(std::sqrt(precision[i]));
+      means_[i] = static_cast<double>(first(i) - rows_.offset + shift[i]);
     }
     for (Index row = 0; row < rows_.y.size(); ++row) {
       const Long residual = rows_.y[row] - first(sample_of_[row]) - shift[sample_of_[row]];
@@ -177,7 +178,8 @@ void Dataset::summarise() {
       rows_.covariance.size() == 0 ? Whitening(std::move(weights)) : Whitening(rows_.covariance, n);
   values_ = means_;
   whitening_.apply(values_);
-  value_error_ = 8 * kUnit * (whitening_.norm(means_.cwiseAbs()) + std::sqrt(double(scatter_)));
+  value_error_ =
+      8 * kUnit * (whitening_.norm(means_.cwiseAbs()) + std::sqrt(static_cast<double>(scatter_)));
 
   if (kernel_->stationary) {
     scales_.setConstant(n, scale_at(points_[0], kSamples, 0));

@@ -49,13 +49,13 @@ std::vector<Index> spatial_order(const MatrixView& points, Index first, Index co
   if (count < 4) return order;
 
   // A few cells for each point, so that one counting sort is enough.
-  const auto budget = Index(std::bit_width(std::size_t(count))) + 1;
+  const auto budget = static_cast<Index>(std::bit_width(static_cast<std::size_t>(count))) + 1;
   const Index inputs = std::min(points.cols(), budget);
-  const auto bits = unsigned(budget / inputs);
+  const auto bits = static_cast<unsigned>(budget / inputs);
   const auto rows = points.block(first, 0, count, inputs);
   const Vector low = rows.colwise().minCoeff();
   const Vector span = (rows.colwise().maxCoeff().transpose() - low).cwiseMax(1e-290);
-  const Vector rate = (double(1U << bits) - 0.001) / span.array();
+  const Vector rate = (static_cast<double>(1U << bits) - 0.001) / span.array();
 
   std::vector<std::uint32_t> keys(count);
   std::vector<Cells> axes(inputs);
@@ -63,7 +63,7 @@ std::vector<Index> spatial_order(const MatrixView& points, Index first, Index co
     const Index size = std::min(kBatch, count - at);
     for (Index j = 0; j < inputs; ++j) {
       for (Index i = 0; i < size; ++i) {
-        axes[j][i] = std::uint32_t((rows(at + i, j) - low[j]) * rate[j]);
+        axes[j][i] = static_cast<std::uint32_t>((rows(at + i, j) - low[j]) * rate[j]);
       }
     }
     std::copy_n(hilbert_keys(axes, bits).begin(), size, &keys[at]);

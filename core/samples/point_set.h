@@ -7,7 +7,7 @@
 
 namespace hypercircle {
 
-inline Point as_point(const Vector& x) { return {x.data(), std::size_t(x.size())}; }
+inline Point as_point(const Vector& x) { return {x.data(), static_cast<std::size_t>(x.size())}; }
 
 // The rows past size() repeat a real point, so a kernel never sees one outside its domain.
 class PointSet {

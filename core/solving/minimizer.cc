@@ -151,7 +151,7 @@ Claim Minimizer::solve(DualProblem& problem, Vector& c) {
   Vector origin = problem.start();
   Best best{origin, problem.certify(origin)};
   const ConeForm& form = problem.cone_form();
-  const double norms = form.noise == Noise::l2 ? 2 : 1 + double(origin.size());
+  const double norms = form.noise == Noise::l2 ? 2 : 1 + static_cast<double>(origin.size());
   // Under l2, V is smooth at its minimum unless p is tiny.
   const bool smooth = form.noise == Noise::l2 && form.delta * form.p > 1e-3 * problem.scale();
   const double least = problem.allowed_gap() / (4 * norms);

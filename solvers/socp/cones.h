@@ -31,7 +31,7 @@ struct ManyCones {
   static double total(const Array& x) { return x.sum(); }
   static double largest(const Array& x) { return x.maxCoeff(); }
   static Array like(const Array& shape, double x) { return Array::Constant(shape.size(), x); }
-  static double count(const Array& shape) { return double(shape.size()); }
+  static double count(const Array& shape) { return static_cast<double>(shape.size()); }
 };
 
 // The slack s and the multiplier z of the constraint that t is at least the norm |v|.

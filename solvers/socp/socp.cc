@@ -16,7 +16,7 @@ class InteriorPoint {
       : form_(form),
         radii_(kBox ? Array(form.radii) : Array::Constant(c.size(), form.epsilon)),
         c_(std::move(c)) {
-    const double mu = gap / (kBox ? 1 + double(c_.size()) : 2);
+    const double mu = gap / (kBox ? 1 + static_cast<double>(c_.size()) : 2);
     Array v = ball_change(c_);
     v[0] = form.delta * form.p;
     v.tail(form.a.size()) += form.delta * form.a.array();

@@ -33,7 +33,7 @@ void triangular_solves(benchmark::State& state) {
   constexpr Index kRank = 256, kColumns = 64;
   GrowingTriangle<T> triangle;
   const std::vector<T> ones(kRank * kColumns, as<T>(1.0));
-  for (Index j = 0; j < kRank; ++j) triangle.append(ones.data(), as<T>(double(kRank)));
+  for (Index j = 0; j < kRank; ++j) triangle.append(ones.data(), as<T>(static_cast<double>(kRank)));
   for ([[maybe_unused]] auto round : state) {
     std::vector<T> columns = ones;
     loops<T>().forward_many(triangle.view(), columns.data(), kRank, kColumns);

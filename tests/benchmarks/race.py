@@ -9,13 +9,13 @@ from pathlib import Path
 import cvxpy
 import numpy as np
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
-from workloads import LEVEL, Array, Workload, time_program
+from workloads import LEVEL, Array, Noise, Workload, time_program
 
 from hypercircle import kernel_matrix
 
 Peer = Callable[[Workload, Array], float]
 
-SHAPES = {
+SHAPES: dict[str, tuple[str, int, int, int, Noise]] = {
     "small": ("matern52(0.3)", 200, 2, 100_000, "l2"),
     "dense": ("matern52(0.8)", 2_000, 5, 10_000, "l2"),
     "smooth": ("gaussian(0.3)", 5_000, 2, 10_000, "l2"),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from workloads import Workload, time_program
+from workloads import Noise, Workload, time_program
 
 from hypercircle import HypercircleRegressor
 
@@ -35,7 +35,7 @@ class Feature:
     solver: str = "auto"
 
 
-def bounds(size: str, noise: str, feature: Feature, folder: Path) -> tuple[float, float, int]:
+def bounds(size: str, noise: Noise, feature: Feature, folder: Path) -> tuple[float, float, int]:
     samples, inputs, count = SIZES[size]
     count = count if feature.solver == "auto" else GENERAL_QUERIES
     work = Workload(feature.kernel, samples, inputs, count, noise, side=0.95 / inputs**0.5)

@@ -5,6 +5,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from hypercircle import kernel_matrix
 
 Array = NDArray[np.float64]
+Noise = Literal["l2", "linf"]
 BUILD = Path(os.environ.get("HYPERCIRCLE_BUILD_DIR", Path(__file__).parents[2] / "build"))
 LEVEL = 0.01  # the noise is uniform within this
 
@@ -24,7 +26,7 @@ class Workload:
     samples: int
     inputs: int
     count: int  # of queries
-    noise: str = "l2"
+    noise: Noise = "l2"
     seed: int = 0
     side: float = 1.0  # of the cube that holds the points
     level: float = LEVEL

@@ -36,7 +36,8 @@ TEST(ManySamples, DoubleAgreesWithDoubleDouble) {
     if (gridded) {
       const Vector errors = problem.samples.y - problem.truth(problem.samples.x);
       for (Index i = 0; i < 6400; ++i)
-        problem.samples.x.row(i) << double(i % 80) / 118, double(i - i % 80) / 9440;
+        problem.samples.x.row(i) << static_cast<double>(i % 80) / 118,
+            static_cast<double>(i - i % 80) / 9440;
       problem.samples.y = problem.truth(problem.samples.x) + errors;
     }
     const Model model = problem.model();

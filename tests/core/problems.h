@@ -11,7 +11,7 @@
 namespace hypercircle::testing {
 
 inline Matrix column(std::initializer_list<double> values) {
-  return Eigen::Map<const Vector>(values.begin(), Index(values.size()));
+  return Eigen::Map<const Vector>(values.begin(), static_cast<Index>(values.size()));
 }
 
 class Random {
@@ -40,7 +40,7 @@ struct Problem {
 
   // Inside every kernel's domain.
   Matrix points(Index count, Index inputs) {
-    return random.uniform(count, inputs, 0, 0.95 / std::sqrt(double(inputs)));
+    return random.uniform(count, inputs, 0, 0.95 / std::sqrt(static_cast<double>(inputs)));
   }
   Matrix queries(Index count) { return points(count, centres.cols()); }
   [[nodiscard]] Vector truth(const Matrix& x) const { return kernel(x, centres) * weights; }

@@ -28,7 +28,9 @@ struct Constant : Family {
 // Its argument is 1 + kSign·x·y.
 template <int kSign>
 struct DotProduct : Family {
-  static double ulps(Parameters /*parameters*/, Point x) { return 2 + double(x.size()); }
+  static double ulps(Parameters /*parameters*/, Point x) {
+    return 2 + static_cast<double>(x.size());
+  }
 
   template <class T>
   static HWY_INLINE T argument(const Pair<T>& pair, const KernelNode& /*node*/) {
@@ -58,7 +60,7 @@ struct Polynomial : DotProduct<1> {
   template <class T>
   static HWY_INLINE T value(const T& base, const KernelNode& node) {
     T power = base;
-    for (int j = int(node.parameters[0]); j > 1; --j) power = power * base;
+    for (int j = static_cast<int>(node.parameters[0]); j > 1; --j) power = power * base;
     return power;
   }
 };
@@ -71,7 +73,9 @@ struct Rational : DotProduct<-1> {
   static std::string_view outside(Parameters /*parameters*/, Point x) {
     return room(x) > 1e-12 ? "" : "lie inside the unit ball";
   }
-  static double ulps(Parameters /*parameters*/, Point x) { return 2 + double(x.size()) / room(x); }
+  static double ulps(Parameters /*parameters*/, Point x) {
+    return 2 + static_cast<double>(x.size()) / room(x);
+  }
 
   template <class T>
   static HWY_INLINE T value(const T& denominator, const KernelNode& /*node*/) {

@@ -28,7 +28,9 @@ struct Periodic : Family {
     }
     return {};
   }
-  static double ulps(Parameters /*parameters*/, Point x) { return 8 + double(x.size()) / 4; }
+  static double ulps(Parameters /*parameters*/, Point x) {
+    return 8 + static_cast<double>(x.size()) / 4;
+  }
 
   template <class T>
   static HWY_INLINE T argument(const Pair<T>& pair, const KernelNode& node) {

@@ -26,7 +26,9 @@ struct Radial : Family {
     }
     return rates;
   }
-  static double ulps(Parameters /*scales*/, Point x) { return 5 + double(x.size()) / 8; }
+  static double ulps(Parameters /*scales*/, Point x) {
+    return 5 + static_cast<double>(x.size()) / 8;
+  }
 
   template <class T>
   static HWY_INLINE T argument(const Pair<T>& pair, const KernelNode& node) {

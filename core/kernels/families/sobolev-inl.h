@@ -23,13 +23,13 @@ struct Sobolev : Family {
   static std::vector<DoubleDouble> prepare(std::vector<double>& parameters) {
     if (parameters.empty()) parameters = {1};
     require_order(parameters, 16);
-    const auto m = std::size_t(parameters[0]);
+    const auto m = static_cast<std::size_t>(parameters[0]);
     const DoubleDouble* inverse = kInverseFactorials;
     std::vector<DoubleDouble> constants(2 * m);
     for (std::size_t j = 0; j < m; ++j) {
       constants[j] = inverse[j] * inverse[j];
-      constants[m + j] =
-          inverse[m - 1] * inverse[j] * inverse[m - 1 - j] / DoubleDouble{double(m + j), 0};
+      constants[m + j] = inverse[m - 1] * inverse[j] * inverse[m - 1 - j] /
+                         DoubleDouble{static_cast<double>(m + j), 0};
     }
     return constants;
   }
@@ -37,7 +37,9 @@ struct Sobolev : Family {
   static std::string_view outside(Parameters /*order*/, Point x) {
     return std::ranges::min(x) >= 0 ? "" : "have no negative input";
   }
-  static double ulps(Parameters order, Point x) { return 2 + 3 * order[0] * double(x.size()); }
+  static double ulps(Parameters order, Point x) {
+    return 2 + 3 * order[0] * static_cast<double>(x.size());
+  }
 
   template <class T>
   static HWY_INLINE T argument(const Pair<T>& pair, const KernelNode& node) {
