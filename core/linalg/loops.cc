@@ -60,8 +60,10 @@ void forward(const Triangle<T>& l, T* x) {
   for (Index first = 0; first < l.size; first += kLanes) {
     const T* panel = l.below + first * l.stride;
     T solved[kLanes];
+#pragma GCC unroll 8
     for (Index j = 0; j < kLanes; ++j) {
       T sum = x[first + j];
+#pragma GCC unroll 8
       for (Index k = 0; k < j; ++k) sum = sum - panel[k * l.stride + first + j] * solved[k];
       x[first + j] = solved[j] = sum * l.inverse_diagonal[first + j];
     }
@@ -89,8 +91,10 @@ void backward(const Triangle<T>& l, T* x) {
       }
     }
     T solved[kLanes];
+#pragma GCC unroll 8
     for (Index j = kLanes - 1; j >= 0; --j) {
       T sum = x[first + j] - total(sums[j]);
+#pragma GCC unroll 8
       for (Index k = kLanes - 1; k > j; --k)
         sum = sum - panel[j * l.stride + first + k] * solved[k];
       x[first + j] = solved[j] = sum * l.inverse_diagonal[first + j];

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Index kLargestSupport = 4096;
 constexpr Index kFewestAdmitted = 24;
-constexpr Index kFewestOpen = 140;  // slots on the list beyond the support
+constexpr Index kFewestOpen = 200;  // slots on the list beyond the support
 // Samples this close to their limit are listed along with the violators, since they are next.
 constexpr double kNearlyTight = 0.8;
 
@@ -236,9 +236,10 @@ bool ActiveSet<T>::add_worst(double least) {
   const Index most = std::min(most_, before + 1 + before / 28);
   const std::span gauges = std::span(list_.gauges).first(list_.size());
   while (size() < most) {
-    const Index slot = std::ranges::max_element(gauges) - gauges.begin();
-    if (!(gauges[slot] >= least)) break;
-    least = std::max(least, 1 + 0.3 * (gauges[slot] - 1));
+    const double worst = Eigen::Map<const Vector>(gauges.data(), list_.size()).maxCoeff();
+    if (!(worst >= least)) break;
+    const Index slot = std::ranges::find(gauges, worst) - gauges.begin();
+    least = std::max(least, 1 + 0.3 * (worst - 1));
     gauges[slot] = 0;
     add(slot, lead(list_.values[slot]) / tau_ > list_.middle[slot] ? 1 : -1);
   }

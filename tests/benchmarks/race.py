@@ -95,8 +95,8 @@ def race(name: str, seed: int, rounds: int) -> str:
     ]
     cells += [
         f"{min(ours):.3g} s",
-        f"{label}, {min(others):.4g} s",
-        f"{min(others) / min(ours):.4g}×",
+        f"{label}, {min(others):.3g} s",
+        f"{min(others) / min(ours):,.1f}×",
     ]
     return f"| {' | '.join(cells)} |"
 
