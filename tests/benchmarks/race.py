@@ -85,6 +85,7 @@ def race(name: str, seed: int, rounds: int) -> str:
             if not np.all(holds & (out["status"] == "ok")):
                 raise RuntimeError(f"{name}: an interval is loose, or misses the function")
             others.append(peer(theirs, out["upper"] - out["lower"]))
+    ratio = min(others) / min(ours)
     label = "ECOS" if peer is cone_solver else "scikit-learn"
     label += "" if theirs is work else f" on {theirs.samples:,} samples"
     cells = [
@@ -96,7 +97,7 @@ def race(name: str, seed: int, rounds: int) -> str:
     cells += [
         f"{min(ours):.3g} s",
         f"{label}, {min(others):.3g} s",
-        f"{min(others) / min(ours):,.1f}×",
+        f"{ratio:,.{0 if ratio >= 10 else 2}f}×",
     ]
     return f"| {' | '.join(cells)} |"
 

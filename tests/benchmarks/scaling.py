@@ -38,10 +38,10 @@ def main() -> None:
         queries, work.queries = work.queries, np.resize(work.x, work.queries.shape)
         show(f"queries moved onto the samples, {name}", elsewhere, seconds(work))
         work.queries = queries
-    show(
-        "noise of 1e-2 to 1e-7 on 5,000 samples, which needs double-double",
-        *(seconds(Workload(SMOOTH, 5_000, 2, 10_000, level=level)) for level in (1e-2, 1e-7)),
-    )
+    noisy = seconds(Workload(SMOOTH, 5_000, 2, 10_000))
+    for level in ("1e-4", "1e-7"):
+        quiet = seconds(Workload(SMOOTH, 5_000, 2, 10_000, level=float(level)))
+        show(f"noise of 1e-2 to {level} on 5,000 samples, which needs double-double", noisy, quiet)
     os.environ |= {"HYPERCIRCLE_VECTORS": "avx2", "OPENBLAS_CORETYPE": "Haswell"}
     show("the widest vectors to AVX2", usual, seconds(small))
 
