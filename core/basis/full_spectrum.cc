@@ -72,8 +72,7 @@ class FullSpectrum final : public Spectrum {
   void project(const Functionals& queries, std::span<const Index> which, bool anchored,
                Sections& out) const override {
     const Index count = std::ssize(which);
-    out.list.assign(count, {});
-    auto k = out.k.reshape(padded(rank), count), projected = out.a.reshape(padded(rank), count);
+    auto [k, projected] = out.resize(count, padded(rank), padded(rank));
     std::vector<double> own(count), scales(count);  // k00 and scale of the part that is projected
     for (Index i = 0; i < count; ++i) {
       Section& section = out.list[i];

@@ -36,6 +36,12 @@ struct Sections {
   std::vector<Section> list;
   AlignedMatrix k;
   AlignedMatrix a;
+
+  // Clears the list, and returns k and a to be filled.
+  auto resize(Index count, Index k_rows, Index a_rows) {
+    list.assign(count, {});
+    return std::pair(k.reshape(k_rows, count), a.reshape(a_rows, count));
+  }
 };
 
 class Spectrum {

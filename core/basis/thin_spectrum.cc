@@ -69,8 +69,7 @@ class ThinSpectrum final : public Spectrum {
                Sections& out) const override {
     const Index count = std::ssize(which);
     const Index stride = padded(rank);
-    out.list.assign(count, {});
-    auto k = out.k.reshape(stride, count), projected = out.a.reshape(padded(dimension), count);
+    auto [k, projected] = out.resize(count, stride, padded(dimension));
     std::vector<T> wide;
     T* columns = nullptr;
     if constexpr (std::is_same_v<T, double>) {
@@ -286,7 +285,7 @@ class ThinSpectrum final : public Spectrum {
     kept_ = svd.s.cwiseQuotient(s.head(rank));
     moved_ = spill / s.head(rank).array().square();
     vt_ = std::move(svd.vt);
-    projector_ = static_cast<PackedMatrix>(vt_);
+    projector_ = PackedMatrix{vt_};
 
     const double allowance = kRoundoff<T> * (0.25 + pivots_.borrowed()) * square(data_.spread());
     defect = spill + allowance;

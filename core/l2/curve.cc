@@ -68,13 +68,13 @@ Vector Curve::coordinates() const {
   return w;
 }
 
-void Curve::find_root(double target) {
+void Curve::find_root(double start, double target) {
   constexpr int kMostPasses = 100;
   // Where the ball does not bind, the root is at λ = 0. At `enough` the misfit is within its limit
   // already, and a smaller λ would only magnify rounding.
   const double enough = 0.5 * (misfit2_limit_ - square(frame_.epsilon)) / square(frame_.delta);
   const bool at_sample = section_.p2 == 0;
-  double lambda = std::max(at_sample ? warm_at_sample_ : warm_, enough);
+  double lambda = std::max(start, enough);
   double low = 0, high = kInfinity;
   double stride = 2, last_root = kInfinity;
   for (;;) {
@@ -115,12 +115,11 @@ EndProblem::Facts Curve::search(const Section& section, double target,
   norm2_limit_ = limit(frame_.delta, frame_.centre.norm);
   misfit2_limit_ = limit(frame_.epsilon, frame_.centre.misfit);
 
+  double& warm = section.p2 == 0 ? warm_at_sample_ : warm_;
   if (!guess || !settle(guess->lambda, guess->t, 2 * target * guess->beta2)) {
-    if (guess) warm_ = guess->lambda;
-    find_root(target);
+    find_root(guess ? guess->lambda : warm, target);
   }
-  if (std::isfinite(t_))
-    (section.p2 == 0 ? warm_at_sample_ : warm_) = std::min(lambda_, 1e3 * frame_.home);
+  if (std::isfinite(t_)) warm = std::min(lambda_, 1e3 * frame_.home);
 
   const double size = frame_.true_delta * std::sqrt(section.k00) * (1 + 4 * kUnit);
   // V at z follows from the sums at hand, since γ·z = value − (norm² + λ|α|²)/t.

@@ -40,7 +40,7 @@ class Curve {
 
   [[nodiscard]] Coordinatewise arrays() const;
   Probe probe(double lambda);
-  void find_root(double target);
+  void find_root(double start, double target);
   // Builds the function at (λ, t). True if it fits the model to within the target, and falls short
   // of the ellipsoid by no more than `room` in β².
   bool settle(double lambda, double t, double room = 0);

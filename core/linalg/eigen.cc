@@ -75,7 +75,7 @@ Tridiagonal reduce(Matrix& a) {
     if (m == 0) break;
 
     auto v = a.col(j).tail(m);
-    LAPACKE_dlarfg_work(static_cast<int>(m), v.data(), v.data() + 1, 1, &out.tau[j]);
+    LAPACKE_dlarfg_work(rows(v), v.data(), v.data() + 1, 1, &out.tau[j]);
     out.off_diagonal[j] = std::exchange(v[0], 1);
     auto w = left.col(used + 1).tail(m);
     symmetric_product(a.bottomRightCorner(m, m), v.data(), partial, w);
@@ -110,9 +110,8 @@ std::vector<Reflections> grouped(const Matrix& a, const Vector& tau) {
     Reflections next{a.block(first + 1, first, m, size).triangularView<Eigen::Lower>(),
                      Matrix(m, size)};
     Matrix t = Matrix::Zero(size, size);
-    LAPACKE_dlarft_work(LAPACK_COL_MAJOR, 'F', 'C', static_cast<int>(m), static_cast<int>(size),
-                        next.v.data(), static_cast<int>(m), &tau[first], t.data(),
-                        static_cast<int>(size));
+    LAPACKE_dlarft_work(LAPACK_COL_MAJOR, 'F', 'C', rows(next.v), cols(next.v), next.v.data(),
+                        stride(next.v), &tau[first], t.data(), stride(t));
     multiply(next.v, Form::plain, t, Form::plain, next.y);
     groups.push_back(std::move(next));
   }
@@ -143,8 +142,8 @@ Eigensystem symmetric_eigen(Matrix a) {
       return;
     }
     check_lapack(
-        LAPACKE_dstedc(LAPACK_COL_MAJOR, 'I', static_cast<int>(n), out.values.data(),
-                       reduced.off_diagonal.data(), out.vectors.data(), static_cast<int>(n)),
+        LAPACKE_dstedc(LAPACK_COL_MAJOR, 'I', rows(a), out.values.data(),
+                       reduced.off_diagonal.data(), out.vectors.data(), stride(out.vectors)),
         "dstedc");
   };
   if (n < kWorthSharing) {
@@ -163,8 +162,8 @@ Eigensystem symmetric_eigen(Matrix a) {
   const auto error = [&](const Vector& x) {
     Vector u(n), au = Vector::Zero(n), residual = out.values.cwiseProduct(x);
     multiply(out.vectors, Form::plain, x, Form::plain, u);
-    cblas_dsymv(CblasColMajor, CblasUpper, static_cast<int>(n), 1, a.data(), static_cast<int>(n),
-                u.data(), 1, 0, au.data(), 1);
+    cblas_dsymv(CblasColMajor, CblasUpper, rows(a), 1, a.data(), stride(a), u.data(), 1, 0,
+                au.data(), 1);
     multiply(out.vectors, Form::transposed, au, Form::plain, residual, 1, -1);
     return residual;
   };

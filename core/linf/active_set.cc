@@ -115,7 +115,6 @@ void ActiveSet<T>::drop(Index position) {
   // A lone newcomer that leaves unmoved is at the level of rounding; reopened, it would cycle.
   const auto unmoved = [&](Index j) { return j >= 0 && lead(c_[j]) == 0; };
   const bool futile = position + 1 == size() && unmoved(position) && !unmoved(position - 1);
-
   if (!futile && samples_[position] != goal_.own) {
     list_.open(list_.slot_of(samples_[position]), *box_);
   }
@@ -231,20 +230,19 @@ bool ActiveSet<T>::admit_violators(double threshold) {
 // On a large support the worst few samples seldom affect each other, and adding them together saves
 // a solve and a pricing for each.
 template <class T>
-bool ActiveSet<T>::add_worst(double least) {
-  const Index before = size();
-  const Index most = std::min(most_, before + 1 + before / 28);
+bool ActiveSet<T>::add_worst(double worst, double threshold) {
+  const Index most = std::min(most_, size() + 1 + size() / 28);
+  const double least = std::max(std::min(worst, threshold), 1 + 0.3 * (worst - 1));
   const std::span gauges = std::span(list_.gauges).first(list_.size());
-  while (size() < most) {
-    const double worst = Eigen::Map<const Vector>(gauges.data(), list_.size()).maxCoeff();
-    if (!(worst >= least)) break;
+  do {
     const Index slot = std::ranges::find(gauges, worst) - gauges.begin();
-    least = std::max(least, 1 + 0.3 * (worst - 1));
+    if (slot == list_.size()) return false;
     gauges[slot] = 0;
     add(slot, lead(list_.values[slot]) / tau_ > list_.middle[slot] ? 1 : -1);
-  }
-
-  return size() > before;
+    if (size() == most) break;
+    worst = Eigen::Map<const Vector>(gauges.data(), list_.size()).maxCoeff();
+  } while (worst >= least);
+  return true;
 }
 
 template <class T>
@@ -299,7 +297,7 @@ bool ActiveSet<T>::search(const Goal<T>& goal) {
       worst = worst_listed();
     }
     if (size() == most_) return false;
-    if (!(worst > 0) || !add_worst(std::min(worst, threshold))) return false;
+    if (!(worst > 0) || !add_worst(worst, threshold)) return false;
   }
   return false;
 }

@@ -74,8 +74,8 @@ class ActiveSet {
   [[nodiscard]] double value_error(double mass) const;
   [[nodiscard]] bool beyond_precision() const;
   void add(Index slot, double sign);
-  // Adds the listed samples with the largest gauges; false if none reaches `least`.
-  bool add_worst(double least);
+  // Adds the listed sample whose gauge is `worst`, and a few that come close; false if none has it.
+  bool add_worst(double worst, double threshold);
   void drop(Index position);
   Move move();
   void price_list(std::span<const Index> samples, std::span<const T> c);
@@ -99,7 +99,6 @@ class ActiveSet {
 
   double tau_ = 1;
   double mass_ = 0;  // of c at the last arrival
-
   int steps_ = 0;
   std::vector<const T*> columns_;
   Aligned<T> zeros_, values_;

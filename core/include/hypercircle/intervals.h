@@ -25,8 +25,8 @@ struct Interval {
   double midpoint = 0;
   double upper = 0;
   double gap = 0;
-  Status status =
-      Status::loose;     // ok if gap ≤ tolerance·(upper − lower) + 1e-13·delta·sqrt(K(q,q))
+  // ok if gap ≤ tolerance·(upper − lower) + 1e-13·delta·sqrt(K(q,q))
+  Status status = Status::loose;
   bool claimed = false;  // the solver says that it converged at both ends
   int evaluations = 0;   // of V, its gradient or a Newton system, over both ends
 };
