@@ -1,6 +1,6 @@
 #include "apps/cli/program.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/global_control.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "apps/compare/conformance.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The midpoint against ridge regression, with delta and epsilon taken from the ridge fit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // Ridge fits to noisy samples of exp(x³ − 3x² + 2x + 1). The primer states no range, count or
 // length scale, so those are ours.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

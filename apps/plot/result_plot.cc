@@ -1,6 +1,6 @@
 #include "apps/plot/result_plot.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "apps/table/cbf.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

@@ -1,6 +1,6 @@
 #include "apps/table/writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 

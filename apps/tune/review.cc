@@ -1,6 +1,6 @@
 #include "apps/tune/review.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +46,8 @@ double median_width(const Model& model, const Execution& execution) {
   // An irrational share of the way from one sample to another is rarely at a third.
   const double share = std::sqrt(0.02);
   const Intervals intervals = rough_bound(
-      model, (1 - share) * x(rows, Eigen::all) + share * x(others, Eigen::all), execution);
+      model, (1 - share) * x(rows, Eigen::indexing::all) + share * x(others, Eigen::indexing::all),
+      execution);
   return median(Vector::NullaryExpr(
       std::ssize(intervals), [&](Index i) { return intervals[i].upper - intervals[i].lower; }));
 }

@@ -1,6 +1,6 @@
 #include "apps/tune/rounding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "core/basis/full_spectrum.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/linalg/eigen.h"
 #include "core/linalg/loops.h"

@@ -1,6 +1,6 @@
 #include "hypercircle/ridge.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/basis/ladder.h"
 

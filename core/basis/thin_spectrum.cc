@@ -1,6 +1,6 @@
 #include "core/basis/thin_spectrum.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <numeric>

@@ -2,6 +2,7 @@
 #include "hypercircle/kernel.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

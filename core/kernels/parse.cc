@@ -1,6 +1,6 @@
 // sum = product {"+" product};  product = factor {"*" factor};
 // factor = number | name ["(" [number {"," number}] ")"] | "(" sum ")"
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <charconv>

@@ -77,7 +77,7 @@ void Forecast::prepare(const Sections& sections) {
     const double shift = positions.isNaN().select(0, positions).mean();
     abandoned_ = hits < count / 2;
     if (std::abs(shift) < 0.25) return;
-    minima_(Eigen::all, {0, 3}).array() -= shift;
+    minima_(Eigen::indexing::all, {0, 3}).array() -= shift;
     middle_ += kHalfWidth * shift;
     place_window();
     if (!abandoned_) return;

@@ -1,6 +1,6 @@
 #include "core/linalg/dense.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,6 +1,6 @@
 #include "core/problem/forms.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace hypercircle {
 namespace {

@@ -1,7 +1,7 @@
 // Hands each query's two problems to a solver, and turns the certificates into intervals.
 #include "hypercircle/intervals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <numeric>

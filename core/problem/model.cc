@@ -1,6 +1,6 @@
 #include "hypercircle/model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

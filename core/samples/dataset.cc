@@ -1,6 +1,6 @@
 #include "core/samples/dataset.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "core/samples/functionals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/linalg/loops.h"
 

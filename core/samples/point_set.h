@@ -23,7 +23,7 @@ class PointSet {
   [[nodiscard]] Index inputs() const { return points_.cols(); }
   [[nodiscard]] auto operator[](Index i) const { return points_.row(i).transpose(); }
   [[nodiscard]] Matrix rows(std::span<const Index> which) const {
-    return points_(which, Eigen::all);
+    return points_(which, Eigen::indexing::all);
   }
   [[nodiscard]] PointsView view() const { return {points_.data(), size_, points_.rows()}; }
 

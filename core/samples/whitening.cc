@@ -1,6 +1,6 @@
 #include "core/samples/whitening.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/numeric/precision.h"
 #include "hypercircle/errors.h"

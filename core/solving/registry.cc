@@ -1,6 +1,7 @@
 #include "hypercircle/registry.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

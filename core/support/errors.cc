@@ -1,6 +1,6 @@
 #include "hypercircle/errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

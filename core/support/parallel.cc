@@ -1,6 +1,6 @@
 #include "core/support/parallel.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/collaborative_call_once.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>

@@ -1,5 +1,6 @@
 // Adds plugins' solvers to the process's registry.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

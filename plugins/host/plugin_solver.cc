@@ -1,6 +1,6 @@
 #include "plugins/host/plugin_solver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/cli/options/model.h"
 #include "apps/cli/options/output.h"

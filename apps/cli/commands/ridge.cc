@@ -1,6 +1,6 @@
 #include "hypercircle/ridge.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/cli/frame/progress.h"
 #include "apps/cli/options/model.h"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "apps/cli/options/output.h"
 #include "apps/cli/options/plugins.h"

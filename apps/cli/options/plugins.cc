@@ -1,6 +1,6 @@
 #include "apps/cli/options/plugins.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/table/text.h"
 #include "hypercircle/hypercircle.h"

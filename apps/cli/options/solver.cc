@@ -1,6 +1,6 @@
 #include "apps/cli/options/solver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

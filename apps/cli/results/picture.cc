@@ -1,6 +1,6 @@
 #include "apps/cli/results/picture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "apps/compare/report/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "apps/compare/report/machine.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/utsname.h>
 #include <tbb/info.h>
 #include <tbb/version.h>

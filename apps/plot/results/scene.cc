@@ -1,6 +1,6 @@
 #include "apps/plot/results/scene.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "apps/table/read/layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

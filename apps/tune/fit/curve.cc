@@ -75,11 +75,12 @@ Expansion sparse_fit(const Samples& samples, const Matrix& points, const Kernel&
                      double rho) {
   const Vector scales = noise_scales(samples);
   std::vector<Index> rows = random_rows(points.rows(), points.rows());
-  const Matrix pool = points(std::span(rows).first(kMostDenseRows), Eigen::all);
+  const Matrix pool = points(std::span(rows).first(kMostDenseRows), Eigen::indexing::all);
   // A variance this small is lost in the noise of all the rows together.
   const double enough = rho / scales.cwiseInverse().squaredNorm();
   Matrix root;
-  const Matrix centres = pool(choose_centres(kernel(pool, pool), enough, root), Eigen::all);
+  const Matrix centres =
+      pool(choose_centres(kernel(pool, pool), enough, root), Eigen::indexing::all);
   const Index rank = centres.rows();
   const Index used = std::min(points.rows(), static_cast<Index>(kMostWork / (rank * rank)));
 
@@ -89,7 +90,7 @@ Expansion sparse_fit(const Samples& samples, const Matrix& points, const Kernel&
   for (Index first = 0; first < used; first += kBlock) {
     checkpoint();
     const auto block = std::span(rows).subspan(first, std::min(kBlock, used - first));
-    Matrix features = kernel(centres, points(block, Eigen::all));
+    Matrix features = kernel(centres, points(block, Eigen::indexing::all));
     solve_triangular(root, Eigen::Lower, Form::plain, features);
     Matrix lines(block.size(), rank + 1);
     lines << features.transpose(), samples.y(block).array() - samples.offset;

@@ -29,7 +29,7 @@ std::vector<Index> random_rows(Index n, Index most) {
 }
 
 Samples subset(const Samples& samples, std::span<const Index> rows) {
-  Samples part{.x = samples.x(rows, Eigen::all),
+  Samples part{.x = samples.x(rows, Eigen::indexing::all),
                .y = samples.y(rows),
                .offset = samples.offset,
                .log = samples.log};

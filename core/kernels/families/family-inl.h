@@ -8,7 +8,7 @@
 #define HYPERCIRCLE_FAMILY_INL_H
 #endif
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/kernels/node.h"
 #include "core/numeric/elementary-inl.h"
