@@ -16,6 +16,7 @@ add_library(
   linalg/dense.cc
   linalg/eigen.cc
   linalg/loops.cc
+  linalg/openblas.cc
   linalg/packed.cc
   linf/active_set.cc
   linf/box.cc
