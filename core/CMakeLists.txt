@@ -36,7 +36,9 @@ add_library(
   solving/minimizer.cc
   solving/registry.cc
   solving/solver.cc
+  support/control_groups.cc
   support/errors.cc
+  support/machine.cc
   support/parallel.cc)
 hypercircle_source_target(hypercircle_core)
 target_include_directories(hypercircle_core PUBLIC include)
