@@ -46,8 +46,9 @@ target_include_directories(hypercircle_core SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DI
                            $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # Highway compiles for AVX-512, AVX2 and the baseline. Its scalable vectors cannot be members.
+# The bits below HWY_AVX3 are its refinements, of which each release of Highway has more.
 set(HYPERCIRCLE_SKIPPED_TARGETS
-    "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
+    "HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
 target_compile_definitions(hypercircle_core
                            PUBLIC "HWY_DISABLED_TARGETS=(${HYPERCIRCLE_SKIPPED_TARGETS})")
 
@@ -57,4 +58,8 @@ target_link_libraries(
   PRIVATE TBB::tbb fmt::fmt ${LAPACKE_LIBRARY} ${OPENBLAS_LIBRARY} -l:libgfortran.a
           $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-l:libquadmath.a>)
 target_link_options(hypercircle_core INTERFACE LINKER:--exclude-libs,ALL LINKER:--gc-sections
-                    LINKER:--wrap=openblas_num_threads_env LINKER:--wrap=dgemm_ LINKER:-Bsymbolic-functions)
+                    LINKER:-Bsymbolic-functions)
+# See linalg/openblas.cc.
+foreach(symbol blas_memory_alloc blas_memory_free dgemm_ mmap openblas_num_threads_env)
+  target_link_options(hypercircle_core INTERFACE LINKER:--wrap=${symbol})
+endforeach()

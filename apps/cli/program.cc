@@ -13,6 +13,7 @@
 #include "apps/cli/frame/command.h"
 #include "apps/table/output.h"
 #include "apps/table/text.h"
+#include "core/support/machine.h"
 #include "hypercircle/hypercircle.h"
 
 namespace hypercircle {
@@ -91,20 +92,27 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
   }
 }
 
+// The limit lasts until the process ends, since TBB would start its threads as it was lifted.
+void limit_threads(int asked) {
+  static const tbb::global_control* limit = nullptr;
+  delete std::exchange(limit, new tbb::global_control(tbb::global_control::max_allowed_parallelism,
+                                                      usable_threads(asked)));
+}
+
 void run_command(Command command, const std::vector<std::string>& words) {
-  command.options.push_back({"General",
-                             {{"threads", "N", "use at most N threads (default: every core)"},
-                              {"quiet,q", "", "print no summary or progress bar"},
-                              {"help,h", "", "show this help"}}});
+  command.options.push_back(
+      {"General",
+       {{"threads", "N", "use at most N threads (default: the cores allowed)"},
+        {"quiet,q", "", "print no summary or progress bar"},
+        {"help,h", "", "show this help"}}});
   Job job{Arguments(command.options, words)};
   if (job.arguments.has("help")) return write_file("-", help(command));
   check_operands(command, job.arguments.operands());
   job.quiet = job.arguments.has("quiet");
-  std::optional<tbb::global_control> limit;
   if (const auto threads = job.arguments.integer("threads", 1, 4096)) {
     job.execution.threads = static_cast<int>(*threads);
-    limit.emplace(tbb::global_control::max_allowed_parallelism, *threads);
   }
+  limit_threads(job.execution.threads);
   try {
     command.run(job);
   } catch (const RowError& error) {
@@ -168,6 +176,8 @@ int run_program(const std::vector<std::string>& words) {
     return fail(bad_input, error.what());
   } catch (const Infeasible& error) {
     return fail(infeasible, explain(error));
+  } catch (const NoAddressSpace& error) {
+    return fail(failure, error.what());
   } catch (const std::bad_alloc&) {
     return fail(failure, "out of memory. Try a lower --max-memory, or fewer samples");
   } catch (const std::exception& error) {
