@@ -3,6 +3,8 @@
 
 #include <memory>
 #include <new>
+#include <stdexcept>
+#include <string>
 
 #include "hypercircle/plugin_adapter.h"
 #include "plugins/storage.h"
@@ -40,6 +42,7 @@ class Nlopt {
         evaluations_(given.number("max_evaluations", 1, 1'000'000'000)) {}
 
   [[nodiscard]] hc_outcome minimize(const plugin::Problem& problem, std::span<double> x) const {
+    if (x.empty()) return HC_CONVERGED;
     if (algorithm_ == NLOPT_LD_SLSQP) hypercircle::check_dense(x.size());
     Run run{problem, {nlopt_create(algorithm_, x.size()), nlopt_destroy}};
     nlopt_opt optimiser = run.optimiser.get();
@@ -54,6 +57,13 @@ class Nlopt {
     double value = 0;
     const nlopt_result result = nlopt_optimize(optimiser, x.data(), &value);
     if (result == NLOPT_OUT_OF_MEMORY) throw std::bad_alloc();
+    if (result == NLOPT_INVALID_ARGS) {
+      const char* cause = nlopt_get_errmsg(optimiser);
+      throw std::runtime_error(
+          std::string("NLopt refused to run: ") + (cause != nullptr ? cause : "invalid arguments") +
+          (algorithm_ == NLOPT_LD_LBFGS ? ". If it was built without L-BFGS, use method=slsqp"
+                                        : ""));
+    }
     if (result == NLOPT_FORCED_STOP || result == NLOPT_MAXEVAL_REACHED) return HC_STOPPED;
     // L-BFGS reports a stall as a plain failure, and its x is still good.
     return result > 0 ? HC_CONVERGED : HC_FAILED;

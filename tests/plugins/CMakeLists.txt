@@ -28,6 +28,17 @@ test_plugin(fast_math ${PROJECT_SOURCE_DIR}/plugins/examples/c/descent.c)
 target_compile_options(fast_math PRIVATE -ffast-math)
 target_link_options(fast_math PRIVATE -ffast-math)
 
+# Libraries that machine/test_machine.py preloads. A sanitizer allows neither that nor `ulimit -v`.
+foreach(name refusing_nlopt sixteen_cores)
+  add_library(${name} MODULE machine/${name}.c)
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY
+                                                     ${CMAKE_CURRENT_BINARY_DIR}/preloaded)
+endforeach()
+target_compile_definitions(sixteen_cores PRIVATE _GNU_SOURCE)
+target_link_libraries(sixteen_cores PRIVATE ${CMAKE_DL_LIBS})
+hypercircle_add_pytest(machine machine)
+set_property(TEST machine PROPERTY LABELS unsanitized)
+
 # install.sh builds this one. The target tells editors and linters how.
 add_library(library_user OBJECT EXCLUDE_FROM_ALL user/main.cc)
 target_link_libraries(library_user PRIVATE hypercircle::hypercircle)

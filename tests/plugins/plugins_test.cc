@@ -4,6 +4,7 @@
 
 #include "apps/compare/conformance.h"
 #include "apps/compare/suite.h"
+#include "hypercircle/dual_problem.h"
 #include "plugins/host/bridge.h"
 #include "tests/plugins/fixtures.h"
 
@@ -222,6 +223,38 @@ TEST(ConformanceChecks, CatchEachKindOfFault) {
   EXPECT_THAT(failures("throwing"), HasSubstr("out of ideas"));
   EXPECT_THAT(failures("crashing", 60), HasSubstr("crashed"));
   EXPECT_THAT(failures("hanging", 0.2), HasSubstr("timed out"));
+}
+
+// For a solver that calls `work` 2,000 times, whatever is thrown at it.
+std::string verdict_on_stopping(void (*work)(DualProblem&, Vector&)) {
+  struct Stubborn : Solver {
+    explicit Stubborn(decltype(work) given) : step(given) {}
+    Claim solve(DualProblem& problem, Vector& c) override {
+      c = problem.start();
+      for (int i = 0; i < 2000; ++i) {
+        try {
+          step(problem, c);
+        } catch (const std::exception&) {
+          continue;
+        }
+      }
+      return Claim::stopped;
+    }
+    decltype(work) step;
+  };
+  const SolverInfo solver{
+      .name = "stubborn",
+      .create = [work](const SolverOptions&) { return std::make_unique<Stubborn>(work); },
+      .l2 = false};
+  const Check check = check_solver(solver).back();
+  return check.name + ": " + check.detail;
+}
+
+TEST(ConformanceChecks, CatchASolverThatIsNoMinimizerAndDoesNotStop) {
+  const auto caught = HasSubstr("stops when asked: it made over 1000 evaluations");
+  EXPECT_THAT(verdict_on_stopping([](DualProblem& p, Vector& c) { p.evaluate(c, 0, nullptr); }),
+              caught);
+  EXPECT_THAT(verdict_on_stopping([](DualProblem& p, Vector& c) { p.certify(c); }), caught);
 }
 
 }  // namespace

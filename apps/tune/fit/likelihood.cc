@@ -138,9 +138,15 @@ Shape most_likely(Shape start, const Rows& rows) {
   nlopt_set_min_objective(optimizer.get(), objective, &descent);
   nlopt_set_ftol_abs(optimizer.get(), kCostTolerance / descent.unit);
   nlopt_set_maxeval(optimizer.get(), kMostEvaluations);
-  // However it ends, the best point seen is the answer.
+  // However a search ends, the best point seen is the answer.
   double reached = 0;
-  nlopt_optimize(optimizer.get(), start.parameters.data(), &reached);
+  const nlopt_result result = nlopt_optimize(optimizer.get(), start.parameters.data(), &reached);
+  if (result == NLOPT_OUT_OF_MEMORY) {
+    throw std::bad_alloc();
+  }
+  if (result == NLOPT_INVALID_ARGS) {
+    throw std::runtime_error("NLopt refused to search for the kernel: invalid arguments");
+  }
   if (descent.failure) {
     std::rethrow_exception(descent.failure);
   }
