@@ -10,7 +10,11 @@ macro(hypercircle_find name package)
   hypercircle_require(${name}_FOUND ${package})
 endmacro()
 
-hypercircle_find(Eigen3 libeigen3-dev 3.4)
+# Eigen 5 rejects a request for 3.4, and 3.4 rejects a range that reaches 5.
+hypercircle_find(Eigen3 libeigen3-dev NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "Eigen 3.4 or later is needed, but this is ${Eigen3_VERSION}")
+endif()
 hypercircle_find(hwy libhwy-dev)
 hypercircle_find(TBB libtbb-dev)
 hypercircle_find(fmt libfmt-dev)
