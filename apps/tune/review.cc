@@ -21,6 +21,10 @@ constexpr Index kSomeWidthRows = 1000;  // of a table with more than that
 constexpr Index kWidthQueries = 51;
 constexpr Index kListedResiduals = 3;
 constexpr double kInterpolatingLeverage = 0.9;
+// A residual may pass the noise's bound by this many standard errors of the fit.
+constexpr double kFitErrors = 2;
+// The likelihood finds about this much noise in exact data, as a share of the values' range.
+constexpr double kLeastVisibleNoise = 1e-4;
 
 double median(Vector values) {
   const auto middle = values.begin() + values.size() / 2;
@@ -52,34 +56,94 @@ double median_width(const Model& model, const Execution& execution) {
       std::ssize(intervals), [&](Index i) { return intervals[i].upper - intervals[i].lower; }));
 }
 
-// The same kernel and delta on some of the rows, with an epsilon of their own.
-std::optional<Tuning> retuned(const Tuning& tuning, std::span<const Index> rows,
+// Nothing if these rows cannot be tuned alone.
+std::optional<Tuning> retuned(const Tuning& tuning, std::span<const Index> rows, Known known,
                               const Limits& limits, const Execution& execution) {
   const Samples part = tuning::subset(tuning.basis.samples(), rows);
   if (part.y.minCoeff() == part.y.maxCoeff()) return std::nullopt;
-  const Known known{.noise = tuning.assumptions.noise,
-                    .kernel = tuning.kernel,
-                    .delta = tuning.assumptions.delta,
-                    .offset = part.offset};
-  return tune(part, known, limits, execution);
+  known.offset = part.offset;
+  // No further logarithm, since the other rows may not allow it.
+  known.never_log.resize(part.x.cols());
+  std::iota(known.never_log.begin(), known.never_log.end(), 0);
+  try {
+    return tune_unreviewed(part, known, limits, execution);
+  } catch (const Infeasible&) {
+    return std::nullopt;
+  }
+}
+
+Known all_but_epsilon(const Tuning& tuning) {
+  return {.noise = tuning.known.noise, .kernel = tuning.kernel, .delta = tuning.assumptions.delta};
+}
+
+// The model of the whole table, or of some rows of a large one.
+Model width_model(const Tuning& tuning, const Limits& limits, const Execution& execution) {
+  const Index n = tuning.basis.samples().y.size();
+  if (n <= kMostWidthRows) return tuning.model(execution);
+  Known known = all_but_epsilon(tuning);
+  if (const auto epsilon = tuning.known.epsilon) {
+    const double share = static_cast<double>(kSomeWidthRows) / static_cast<double>(n);
+    known.epsilon = *epsilon * (known.noise == Noise::l2 ? std::sqrt(share) : 1);
+  }
+  const std::vector<Index> rows = tuning::random_rows(n, kSomeWidthRows);
+  auto part = retuned(tuning, rows, known, limits, execution);
+  // These rows may need more than their share of a given epsilon.
+  if (!part && known.epsilon) {
+    part = retuned(tuning, rows, all_but_epsilon(tuning), limits, execution);
+  }
+  return (part ? *part : tuning).model(execution);
 }
 
 std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
                                 const Execution& execution) {
   const Samples& samples = tuning.basis.samples();
-  if (samples.y.size() < kFewRows) return std::nullopt;
+  const Known& known = tuning.known;
+  // Values that fit all the rows cannot fail on some of them.
+  const bool all_known = known.kernel && known.delta && known.epsilon;
+  if (samples.y.size() < kFewRows || all_known) return std::nullopt;
   const std::vector<Index> rows = tuning::random_rows(samples.y.size(), kMostHeldOut + kMostKept);
   const auto count = std::ssize(rows) / 5;
   const Samples held = tuning::subset(samples, std::span(rows).first(count));
-  const auto blind = retuned(tuning, std::span(rows).subspan(count), limits, execution);
+  const auto blind = retuned(tuning, std::span(rows).subspan(count),
+                             known.epsilon ? known : all_but_epsilon(tuning), limits, execution);
   if (!blind) return std::nullopt;
   const Intervals intervals = rough_bound(blind->model(execution), held.x, execution);
   const Vector distances = Vector::NullaryExpr(count, [&](Index i) {
     return std::max({0.0, intervals[i].lower - held.y[i], held.y[i] - intervals[i].upper});
   });
-  return HeldOut{.rows = count,
-                 .distance = distances.cwiseQuotient(tuning::noise_scales(held)).stableNorm(),
-                 .allowed = blind->deviation * std::sqrt(chi_squared_99(count))};
+  const Vector scaled = distances.cwiseQuotient(tuning::noise_scales(held));
+  // Correlated noise of norm epsilon can be longer than that in the rows' own scales, though no
+  // one entry can.
+  const bool by_largest =
+      known.epsilon && (known.noise == Noise::linf || held.covariance.size() > 0);
+  return HeldOut{
+      .rows = count,
+      .distance = by_largest ? scaled.maxCoeff() : scaled.stableNorm(),
+      .allowed = known.epsilon.value_or(blind->deviation * std::sqrt(chi_squared_99(count)))};
+}
+
+// Compares a given epsilon with the residuals of the fit that is most likely without it.
+std::optional<std::string> doubt_of_epsilon(const Tuning& tuning, const Limits& limits,
+                                            const Execution& execution) {
+  if (!tuning.known.epsilon) return std::nullopt;
+  const Samples& samples = tuning.basis.samples();
+  const Known rest{.noise = tuning.known.noise,
+                   .kernel = tuning.known.kernel,
+                   .offset = samples.offset,
+                   .never_log = tuning.known.never_log};
+  const Tuning free = tuning.capped ? tune_unreviewed(samples, rest, limits, execution) : tuning;
+  const double range = samples.y.maxCoeff() - samples.y.minCoeff();
+  if (free.leverage > kInterpolatingLeverage ||
+      free.residuals.cwiseAbs().maxCoeff() < kLeastVisibleNoise * range) {
+    return std::nullopt;
+  }
+  const double slack =
+      rest.noise == Noise::l2 ? 0 : kFitErrors * free.deviation * std::sqrt(free.leverage);
+  if (free.misfit - slack <= *tuning.known.epsilon) return std::nullopt;
+  return fmt::format(
+      "Epsilon {} looks too small: the most likely fit misses the samples by {:.3g}. If the noise "
+      "is larger than epsilon, the band follows it and can miss the truth.",
+      *tuning.known.epsilon, free.misfit);
 }
 
 // Lists the largest residuals, and returns how many typical deviations the first one is, if it
@@ -106,11 +170,7 @@ double list_residuals(const Tuning& tuning, std::vector<Residual>& list) {
 
 Review review(const Tuning& tuning, const Limits& limits, const Execution& execution) {
   const Vector& y = tuning.basis.samples().y;
-  const auto part =
-      y.size() > kMostWidthRows
-          ? retuned(tuning, tuning::random_rows(y.size(), kSomeWidthRows), limits, execution)
-          : std::nullopt;
-  const Model model = (part ? *part : tuning).model(execution);
+  const Model model = width_model(tuning, limits, execution);
   Review result{.median_width = median_width(model, execution),
                 .width_rows = model.basis().samples().y.size(),
                 .held_out = hold_out(tuning, limits, execution)};
@@ -120,6 +180,7 @@ Review review(const Tuning& tuning, const Limits& limits, const Execution& execu
   if (y.size() < kFewRows) {
     warnings.push_back(fmt::format("{} samples are too few to estimate much from.", y.size()));
   }
+  if (const auto doubt = doubt_of_epsilon(tuning, limits, execution)) warnings.push_back(*doubt);
   if (result.held_out && result.held_out->refuted()) {
     warnings.emplace_back(
         "Held-out rows lie further from their intervals than noise explains. Look for outliers, "
@@ -133,9 +194,11 @@ Review review(const Tuning& tuning, const Limits& limits, const Execution& execu
         result.width_rows, result.median_width, range));
   }
   if (tuning.leverage > kInterpolatingLeverage) {
-    warnings.emplace_back(
-        "The fit interpolates: these data cannot tell noise from detail. Give epsilon if you know "
-        "it.");
+    if (!tuning.known.epsilon) {
+      warnings.emplace_back(
+          "The fit interpolates: these data cannot tell noise from detail. Give epsilon if you "
+          "know it.");
+    }
   } else if (worst > std::sqrt(2 * std::log(y.size())) + 3) {
     // Normal noise seldom passes sqrt(2·ln n) deviations by much.
     warnings.push_back(fmt::format(

@@ -9,12 +9,13 @@
 
 namespace hypercircle {
 
-// Some rows are bounded from the others alone, with epsilon estimated again without them.
+// Some rows are bounded from the others alone. Epsilon is estimated again without them, or if it
+// was given, everything else is.
 // Passing is weak evidence: say "not refuted".
 struct HeldOut {
   Index rows = 0;
   double distance = 0;  // the norm of the rows' distances from their intervals
-  double allowed = 0;   // what noise alone can explain
+  double allowed = 0;   // what noise alone can explain: a given epsilon, in its own norm
   [[nodiscard]] bool refuted() const { return distance > allowed; }
 };
 
@@ -26,7 +27,7 @@ struct Residual {
 struct Review {
   double median_width = 0;  // between the samples
   Index width_rows = 0;  // the rows that gave it: not all of a large table, whose band is narrower
-  std::optional<HeldOut> held_out{};  // none with too few rows
+  std::optional<HeldOut> held_out{};  // none with too few rows, or if nothing was estimated
   std::vector<Residual> largest_residuals{};
   std::vector<std::string> warnings{};  // whole sentences
 };

@@ -11,6 +11,7 @@
 #include "apps/tune/fit/noise.h"
 #include "apps/tune/fit/rows.h"
 #include "apps/tune/fit/search.h"
+#include "apps/tune/review.h"
 #include "apps/tune/rounding.h"
 #include "core/support/parallel.h"
 #include "hypercircle/errors.h"
@@ -138,8 +139,8 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
                           .noise = known.noise};
 
   const Basis basis(samples, kernel, limits);
-  const bool proven =
-      fit.norm < assumptions.delta && (l2 ? fit.misfit : fit.largest) < assumptions.epsilon;
+  const double misfit = l2 ? fit.misfit : fit.largest;
+  const bool proven = fit.norm < assumptions.delta && misfit < assumptions.epsilon;
   if (!proven && !known.epsilon) {
     assumptions.epsilon = enough_epsilon(basis, assumptions, execution);
   } else if (!proven && !known.delta) {
@@ -148,7 +149,8 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
   } else if (!proven) {
     static_cast<void>(Model(basis, assumptions, execution));
   }
-  return {kernel, basis, assumptions, s, std::move(fit.residuals), leverage, fitted_rows};
+  return {kernel,      basis,  assumptions,  s,    std::move(fit.residuals), leverage,
+          fitted_rows, misfit, noise.capped, known};
 }
 
 // Also returns the delta that goes with the most likely amplitude.
@@ -181,7 +183,8 @@ std::pair<Tuning, double> with_fitted_kernel(Samples samples, const tuning::Rows
 
 }  // namespace
 
-Tuning tune(Samples samples, const Known& known, const Limits& limits, const Execution& execution) {
+Tuning tune_unreviewed(Samples samples, const Known& known, const Limits& limits,
+                       const Execution& execution) {
   samples.offset = known.offset.value_or(0);
   check(samples, known, limits);
   if (!known.offset && !(known.kernel && known.delta)) {
@@ -211,6 +214,12 @@ Tuning tune(Samples samples, const Known& known, const Limits& limits, const Exe
     rows.variance_cap *= attempt == 0 ? 0.01 : 0;
   }
   return with_fitted_kernel(std::move(samples), rows, known, limits, execution).first;
+}
+
+Tuning tune(Samples samples, const Known& known, const Limits& limits, const Execution& execution) {
+  Tuning found = tune_unreviewed(std::move(samples), known, limits, execution);
+  found.warnings = review(found, limits, execution).warnings;
+  return found;
 }
 
 }  // namespace hypercircle

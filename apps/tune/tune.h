@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "hypercircle/basis.h"
@@ -33,6 +34,11 @@ struct Tuning {
   Vector residuals;       // of the most likely fit, in the data's own units
   double leverage = 0;    // that fit's mean weight on a row's own value: 1 if it interpolates
   Index fitted_rows = 0;  // how many rows the likelihood saw
+  double misfit = 0;      // the norm of those residuals, as epsilon measures it
+  bool capped = false;    // a known epsilon held the noise below what the likelihood allows
+  Known known{};          // what was given
+  // Whole sentences, which every front end must show. They are those of review().
+  std::vector<std::string> warnings{};
 
   // Tuning itself seldom needs the factorisation that this does.
   [[nodiscard]] Model model(const Execution& execution = {}) const {
@@ -44,5 +50,8 @@ struct Tuning {
 // not depend on the number of threads.
 [[nodiscard]] Tuning tune(Samples samples, const Known& known = {}, const Limits& limits = {},
                           const Execution& execution = {});
+// The same without the warnings, for a caller that runs review() itself.
+[[nodiscard]] Tuning tune_unreviewed(Samples samples, const Known& known, const Limits& limits,
+                                     const Execution& execution);
 
 }  // namespace hypercircle

@@ -174,7 +174,7 @@ void run(Job& job) {
   const Known known = read_known(arguments);
   const Limits limits = read_limits(arguments);
   Data data = read_data(job);
-  const Tuning tuning = tune(std::move(data.samples), known, limits, job.execution);
+  const Tuning tuning = tune_unreviewed(std::move(data.samples), known, limits, job.execution);
   const Advice advice{job, data, known, tuning, review(tuning, limits, job.execution)};
 
   // The result is advice for a person, so it is a report even in a pipe.

@@ -19,6 +19,7 @@ Model tuned_model(Job& job, Data& data, const QuerySource& queries) {
   job.summary.push_back("tuned: " + printable(tuned_options(tuning, data)));
   job.summary.emplace_back(
       "tuned values are estimates: the intervals are guaranteed only if they are true");
+  for (const std::string& warning : tuning.warnings) job.summary.push_back("Warning: " + warning);
   return tuning.model(job.execution);
 }
 

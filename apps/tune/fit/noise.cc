@@ -94,7 +94,8 @@ NoiseFit fit_noise(const Kernel& kernel, const Rows& rows, const std::vector<Ind
           .variance = amplitude[best] * eta[best] * unit * unit,
           .deviation = std::sqrt(std::min(largest, rows.variance_cap)) * unit,
           .height = std::sqrt(diagonal) / rows.noise_unit,
-          .eigenvalues = w * diagonal / (rows.noise_unit * rows.noise_unit)};
+          .eigenvalues = w * diagonal / (rows.noise_unit * rows.noise_unit),
+          .capped = largest > rows.variance_cap};
 }
 
 }  // namespace hypercircle::tuning

@@ -15,6 +15,7 @@ struct NoiseFit {
   double deviation = 0;  // the largest whose log-likelihood is within 2 of the maximum
   double height = 0;     // the root of the mean of K(x, x), in units of a typical row's scale
   Vector eigenvalues;    // of the whitened Gram matrix, with the kernel as given
+  bool capped = false;   // the deviation would be larger but for a known epsilon
 
   // The mean weight of a row's own value in the fit at that row, were there `rows` such rows: near
   // 0 when noise is averaged out, and 1 when the fit interpolates.
