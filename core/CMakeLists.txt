@@ -29,6 +29,7 @@ add_library(
   problem/intervals.cc
   problem/model.cc
   samples/dataset.cc
+  samples/exact_readings.cc
   samples/functionals.cc
   samples/ordering.cc
   samples/queries.cc

@@ -22,7 +22,7 @@ Matrix whitened_gram(const Dataset& data) {
       gram.col(i) = row.head(n);
     }
   });
-  if (!data.kernel().precise) symmetrise(gram, n, "kernel");
+  if (!data.precise()) symmetrise(gram, n, "kernel", data.ulps_at(data.points()[0]));
   const Whitening& whitening = data.whitening();
   whitening.apply(gram);
   if (whitening.diagonal()) {
@@ -42,7 +42,8 @@ class FullSpectrum final : public Spectrum {
     const double least = system.values[0];
     // The kernel's errors in the joint matrix of samples and query are at most
     // u·(spread·|c| + scale)², which is at most 1.25u·spread²·|c|² + 5u·scale².
-    double noise = 1.25 * kUnit * square(data.spread()) + system.residual;
+    const double whitening = data.whitening().product_error() / Dataset::kLeastUlps;
+    double noise = (1.25 * kUnit + 2 * whitening) * square(data.spread()) + system.residual;
     if (least < -noise - kLeeway * system.values[n - 1]) {
       throw InputError(
           fmt::format("the {} is not positive semidefinite: it has the eigenvalue {:.3g}",
@@ -53,13 +54,13 @@ class FullSpectrum final : public Spectrum {
     set_coordinates((system.values.array() + noise).sqrt(), u_.transpose() * data.values());
     projector_ = PackedMatrix(u_, Form::transposed, s.cwiseInverse());
     defect = 2 * noise;
-    drift = 4 * kUnit * largest;
+    drift = 4 * kUnit * largest + data.displacement() * data.spread();
     value_drift = summation_error(n) * data.values().norm();
-    lowest = std::max(least - noise, 0.0);
+    lowest = square(std::max(std::sqrt(std::max(least - noise, 0.0)) - drift, 0.0));
   }
 
   [[nodiscard]] bool can_anchor() const override {
-    return data_.kernel().precise && data_.whitening().diagonal();
+    return data_.precise() && data_.whitening().diagonal();
   }
   [[nodiscard]] const Matrix& vectors() const override { return u_; }
 
@@ -100,8 +101,9 @@ class FullSpectrum final : public Spectrum {
       Section& section = out.list[i];
       auto a = projected.col(i);
       const double p2 = own[i] - loops<double>().dot(a.data(), a.data(), a.size());
-      if (!data_.kernel().precise) check_consistent(p2, own[i], which[i]);
-      section.rounding = 7 * kUnit * square(scales[i]);
+      // The sums in Uᵀk can all err the same way, and so change |a|² in proportion.
+      section.rounding = 7 * kUnit * square(scales[i]) + summation_error(rank) * own[i];
+      if (!data_.precise()) check_consistent(p2 + section.rounding, own[i], which[i]);
       section.p2 = std::max(p2 + section.rounding, section.rounding / 2);
       section.coupling = 2 * kUnit * scales[i] * data_.spread();
       section.a = section.rest = a.data();

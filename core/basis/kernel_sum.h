@@ -7,12 +7,20 @@
 
 namespace hypercircle {
 
+// The function query·(the query applied to K) + Σ samples[i]·K(t_i, ·), over the distinct samples.
+struct Expansion {
+  std::vector<DoubleDouble> samples;
+  DoubleDouble query{};
+  double value = 0;
+};
+
 // A function of the true space, as a weighted sum of kernels at some samples.
 class KernelSum {
  public:
   virtual ~KernelSum() = default;
   // Applies the queries from `first` on to it.
   virtual void evaluate(const Functionals& queries, Index first, Eigen::Ref<Vector> out) const = 0;
+  [[nodiscard]] virtual Vector at_samples(const Dataset& data) const = 0;
 };
 
 // The same in a given precision. Without a subset it runs over every sample.
@@ -29,6 +37,18 @@ class KernelSumIn final : public KernelSum {
                          : queries.row(first + j, k.data());
       out[j] = lead(loops<T>().dot(k.data(), weights_.data(), std::ssize(weights_)));
     }
+  }
+
+  [[nodiscard]] Vector at_samples(const Dataset& data) const override {
+    Vector out(data.size());
+    for_each_block(data.size(), 512, [&](Index first, Index count) {
+      std::vector<T> k(padded(std::ssize(weights_)));
+      for (Index i = first; i < first + count; ++i) {
+        data.row(i, (subset_ != nullptr ? subset_->points : data.points()).view(), k.data());
+        out[i] = lead(loops<T>().dot(k.data(), weights_.data(), std::ssize(weights_)));
+      }
+    });
+    return out;
   }
 
  private:

@@ -1,12 +1,10 @@
 #include "core/basis/ladder.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <fstream>
 
 #include "core/basis/full_spectrum.h"
 #include "core/basis/thin_spectrum.h"
+#include "core/support/machine.h"
 
 namespace hypercircle {
 namespace {
@@ -39,18 +37,6 @@ std::span<const double> steps(const Spectrum& first, Index samples) {
   if (falls_slowly(first)) return kShortSteps;
   if (samples > kManySamples) return kTwoSteps;
   return kOneStep;
-}
-
-// Half of the machine's memory, or of the container's if that is less.
-std::size_t default_memory() {
-  static const std::size_t kBytes = [] {
-    auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
-                 static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    std::size_t container = 0;
-    if (std::ifstream("/sys/fs/cgroup/memory.max") >> container) bytes = std::min(bytes, container);
-    return bytes / 2;
-  }();
-  return kBytes;
 }
 
 template <class T>
@@ -88,7 +74,7 @@ std::unique_ptr<Spectrum> Ladder::in_double() const {
 }
 
 std::unique_ptr<Spectrum> Ladder::in_double_double(const Spectrum& last, double residual) const {
-  if (!data_.kernel().precise || last.truncated) return nullptr;
+  if (!data_.precise() || last.truncated) return nullptr;
   const Index n = data_.size();
   const double work = falls_slowly(first()) ? kMostSlowWork : kMostWork;
   const Index most = std::min({kLargestPreciseRank, rank_that_fits<DoubleDouble>(max_memory_ / 2),
@@ -127,6 +113,14 @@ const Spectrum* Ladder::after(const Spectrum& spectrum) const {
     if (level(index) == &spectrum) return level(index + 1);
   }
   return nullptr;
+}
+
+std::shared_ptr<const Ladder> Ladder::coarsened(const Coarsening& coarsening) const {
+  const std::scoped_lock lock(mutex_);
+  if (!coarser_ || coarser_->data().coarsening() != coarsening) {
+    coarser_ = std::make_shared<const Ladder>(data_.coarsened(coarsening), Limits{max_memory_});
+  }
+  return coarser_;
 }
 
 bool Ladder::quick_to_climb() const {

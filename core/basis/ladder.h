@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <memory>
+#include <mutex>
 
 #include "core/basis/spectrum.h"
 
@@ -24,6 +25,9 @@ class Ladder {
   // Whether that takes no more than about a second.
   [[nodiscard]] bool quick_to_climb() const;
 
+  // The same for a coarser view of the samples. The latest one is kept.
+  [[nodiscard]] std::shared_ptr<const Ladder> coarsened(const Coarsening& coarsening) const;
+
  private:
   static constexpr int kLevels = 4;
 
@@ -37,6 +41,8 @@ class Ladder {
   std::array<Once, kLevels> once_;
   mutable std::array<std::unique_ptr<Spectrum>, kLevels> levels_;
   mutable std::atomic<Index> largest_rank_ = 0;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const Ladder> coarser_;
 };
 
 }  // namespace hypercircle

@@ -36,7 +36,7 @@ template <class T>
 std::unique_ptr<KernelSum> Pivots<T>::function(const Vector& coordinates) const {
   std::vector<T> weights(padded(rank()));
   std::ranges::transform(coordinates, weights.begin(), [](double x) { return as<T>(x); });
-  loops<T>().backward(triangle_.view(), weights.data());
+  to_weights(weights.data());
   weights.resize(rank());
   return std::make_unique<KernelSumIn<T>>(&subset_, std::move(weights));
 }
@@ -87,9 +87,8 @@ void Pivots<T>::extend(std::span<const Index> candidates, Index most) {
     std::vector<T> column(padded(m));
     const Index piece = m * rank() * static_cast<Index>(sizeof(T)) < 2'000'000 ? m : padded(m / 4);
     for_each_block(m, piece, [&](Index first, Index count) {
-      const PointsView all = pool.points.view();
       T* part = &column[first];
-      data_.row(candidates[best], {all.data + first, count, all.stride}, part);
+      data_.row(candidates[best], pool.points.view().part(first, count), part);
       // A few columns at a time, so that the processor can fetch each one ahead.
       std::array<const T*, 8> columns{};
       for (Index j = 0; j < rank(); j += std::ssize(columns)) {

@@ -56,6 +56,8 @@ class Pivots {
   [[nodiscard]] double remainder(T k00, const T* coordinates) const;
   // The coordinates of samples, in the same layout.
   [[nodiscard]] std::vector<T> coordinates(std::span<const Index> samples) const;
+  // Turns a function's padded coordinates into its coefficients at the pivots.
+  void to_weights(T* coordinates) const { loops<T>().backward(triangle_.view(), coordinates); }
   // The function with these coordinates.
   [[nodiscard]] std::unique_ptr<KernelSum> function(const Vector& coordinates) const;
 

@@ -5,17 +5,6 @@
 #include "core/basis/ladder.h"
 
 namespace hypercircle {
-namespace {
-
-// The measurements of a Gram matrix, as queries.
-Queries gram_queries(const Dataset& data) {
-  const Index n = data.size();
-  Matrix gram(padded(n), n);
-  for (Index i = 0; i < n; ++i) data.row(i, data.points().view(), gram.col(i).data());
-  return Queries::sections(gram.topRows(n), gram.diagonal());
-}
-
-}  // namespace
 
 Ridge::Ridge(Basis basis, double rho, const Execution& execution) : basis_(std::move(basis)) {
   if (!(rho >= 0 && rho <= kLargest)) {
@@ -39,7 +28,7 @@ Ridge::Ridge(Basis basis, double rho, const Execution& execution) : basis_(std::
   function_ = spectrum->function(s * coefficients);
   norm_ = (spectrum->unspilt.array() * coefficients).matrix().norm();
   misfit_ = std::sqrt(((rho + spectrum->spill) * coefficients).square().sum() +
-                      static_cast<double>(ladder.data().scatter()));
+                      ladder.data().scatter().hi);
 }
 
 Vector Ridge::predict(const Queries& queries, const Execution& execution) const {
@@ -62,10 +51,11 @@ Assumptions Ridge::assumptions(double alpha, Noise noise) const {
   if (noise == Noise::linf) {
     const Dataset& data = basis_.ladder().data();
     const Samples& rows = data.rows();
-    const Vector fit = predict(data.has_points() ? Queries(rows.x) : gram_queries(data));
+    const Vector fit = function_->at_samples(data).array() + rows.offset;
     out.epsilon = 0;
-    for (Index row = 0; row < fit.size(); ++row) {
-      out.epsilon = std::max(out.epsilon, std::abs(fit[row] - rows.y[row]) / data.sigma(row));
+    for (Index row = 0; row < rows.y.size(); ++row) {
+      out.epsilon = std::max(out.epsilon, std::abs(fit[data.sample_of(row)] - rows.y[row]) /
+                                              data.whitening_sigma(row));
     }
   }
   if (out.delta < 1 / kLargest) out.delta = 0;

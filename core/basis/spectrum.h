@@ -54,6 +54,10 @@ class Spectrum {
   [[nodiscard]] virtual bool can_anchor() const { return false; }
   // The function with these coordinates. It must not outlive the spectrum.
   [[nodiscard]] virtual std::unique_ptr<KernelSum> function(const Vector& w) const = 0;
+  // Brings a function's coefficients, which were found in double, to the factor's own precision.
+  // It has the coordinates w.
+  virtual void refine(const Functionals& /*queries*/, Index /*query*/, const Vector& /*w*/,
+                      Expansion& /*function*/) const {}
   // U, with a row for each sample.
   [[nodiscard]] virtual const Matrix& vectors() const = 0;
 

@@ -89,8 +89,8 @@ class ThinSpectrum final : public Spectrum {
       const T k00 = queries.self<T>(which[i]);
       const double scale = queries.scale(which[i]);
       const double remainder = pivots_.remainder(k00, columns + i * stride);
-      if (!data_.kernel().precise) check_consistent(remainder, lead(k00), which[i]);
       section.rounding = pivots_.allowance(scale);
+      if (!data_.precise()) check_consistent(remainder + section.rounding, lead(k00), which[i]);
       const double p2 = std::max(remainder, 0.0) + section.rounding;
       section.k00 = lead(k00) + section.rounding;
       section.coupling = std::sqrt(p2 * spill);
@@ -106,6 +106,36 @@ class ThinSpectrum final : public Spectrum {
 
   [[nodiscard]] std::unique_ptr<KernelSum> function(const Vector& w) const override {
     return pivots_.function(vt_.transpose() * w.head(rank).cwiseProduct(kept_));
+  }
+
+  // Whatever the rounding of the coefficients has done to the function's coordinates is undone by
+  // a small change at the pivots.
+  void refine(const Functionals& queries, Index query, const Vector& w,
+              Expansion& function) const override {
+    if constexpr (std::is_same_v<T, DoubleDouble>) {
+      std::vector<T> at_query(padded(rank)), missing(padded(rank)), row(padded(rank));
+      queries.row(query, pivots_.subset(), at_query.data());
+      for (Index j = 0; j < rank; ++j) missing[j] = -(function.query * at_query[j]);
+      for (Index i = 0; i < data_.size(); ++i) {
+        data_.row(i, pivots_.subset().points.view(), row.data());
+        const T* column = row.data();
+        loops<T>().subtract_columns(missing.data(), {&column, 1}, &function.samples[i], rank,
+                                    missing.data());
+      }
+      std::fill(missing.begin() + rank, missing.end(), T{});
+      std::fill(at_query.begin() + rank, at_query.end(), T{});
+      pivots_.solve(missing.data(), 1);
+      pivots_.solve(at_query.data(), 1);
+      const Vector a = vt_ * Vector::NullaryExpr(rank, [&](Index j) { return lead(at_query[j]); });
+      const Vector wanted = vt_.transpose() * (w.head(rank).cwiseProduct(kept_) +
+                                               function.query.hi * a.cwiseProduct(moved_));
+      for (Index j = 0; j < rank; ++j) missing[j] = missing[j] + widened(wanted[j]);
+      pivots_.to_weights(missing.data());
+      for (Index j = 0; j < rank; ++j) {
+        T& coefficient = function.samples[pivots_.subset().samples[j]];
+        coefficient = coefficient + missing[j];
+      }
+    }
   }
 
   // The factor's columns are orthogonal only to within its drift, so they are made exactly so.
@@ -205,7 +235,7 @@ class ThinSpectrum final : public Spectrum {
     Matrix block(kSide, kSide);
     for (Index first = 0; first < rows.rows(); first += kSide) {
       const Index side = std::min(kSide, rows.rows() - first);
-      const PointSet points(data_.points().rows(samples.subspan(first, side)));
+      const PointSet points = data_.points().rows(samples.subspan(first, side));
       for (Index i = 0; i < side; ++i)
         data_.row(samples[first + i], points.view(), block.col(i).data());
       auto remainder = block.topLeftCorner(side, side);
@@ -257,7 +287,8 @@ class ThinSpectrum final : public Spectrum {
       }
     });
     for (Index i = 1; i < segments; ++i) absorb_rows(parts[0], parts[i]);
-    updates_ = length / block + segments;
+    // Each update rounds R again, and a block's sums have up to half its rows as equal terms.
+    roundings_ = static_cast<double>(length / block + segments + std::min(block, n) / 2);
     spill = spills.sum();
     return std::move(parts[0]);
   }
@@ -267,14 +298,17 @@ class ThinSpectrum final : public Spectrum {
     rank = r.rows() - 1;
     const auto factor = r.topLeftCorner(rank, rank);
     SingularValues svd = singular_values(factor);
-    const auto error = [&](const Vector& x) {
-      const Vector y = factor * (svd.vt.transpose() * x) - svd.u * svd.s.cwiseProduct(x);
-      return Vector(svd.u.transpose() * y);
+    Matrix error = svd.u * svd.s.asDiagonal();
+    multiply(factor, Form::plain, svd.vt, Form::transposed, error, 1, -1);
+    const auto times_error = [&](const Matrix& x, Form form) {
+      Matrix product(rank, x.cols());
+      multiply(error, form, x, Form::plain, product);
+      return product;
     };
-    // Each update of R rounds it again, and those errors are independent.
-    const double growth = std::sqrt(static_cast<double>(updates_));
-    drift = checked_residual(error, rank, svd.s[0]) + (1 + growth) * kUnit * data_.spread();
-    value_drift = (summation_error(rank) + growth * kUnit) * data_.values().norm();
+    const double rounding = (1 + roundings_) * kUnit + data_.whitening().product_error();
+    drift = checked_residual(times_error, rank, svd.s[0]) +
+            (rounding / std::sqrt(Dataset::kLeastUlps) + data_.displacement()) * data_.spread();
+    value_drift = (summation_error(rank) + roundings_ * kUnit) * data_.values().norm();
 
     const Index size = std::min(rank + 1, std::max(rank, data_.size()));
     Vector values = Vector::Zero(size), data(size);
@@ -298,7 +332,7 @@ class ThinSpectrum final : public Spectrum {
   Pivots<T> pivots_;
 
   Index rounds_ = 0;
-  Index updates_ = 0;
+  double roundings_ = 0;  // that R has been through
   double mean_share_ = 0;
   Matrix vt_;
   PackedMatrix projector_;

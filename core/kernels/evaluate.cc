@@ -27,17 +27,23 @@ struct Stretch {
   [[nodiscard]] Index packs() const { return (points.count + kLanes - 1) / kLanes; }
 };
 
+template <class F, class Points, class T>
+HWY_INLINE void find_arguments(const KernelNode& node, const Stretch at, T* HWY_RESTRICT out) {
+  for (Index i = 0, packs = at.packs(); i < packs; ++i) {
+    out[i] = F::argument(Points(at.x, at.points, i * kLanes, at.derivative), node);
+  }
+}
+
 template <class T, std::size_t kFamily = 0>
 void evaluate_family(const KernelNode& node, const Stretch& at, T* HWY_RESTRICT out) {
   if constexpr (kFamily < std::tuple_size_v<Families>) {
     if (node.family != kFamily) return evaluate_family<T, kFamily + 1>(node, at, out);
     using F = std::tuple_element_t<kFamily, Families>;
-    const Stretch local = at;
     const Index packs = at.packs();
-    for (Index i = 0; i < packs; ++i) {
-      const Pair<T> pair(local.x, local.points.data + i * kLanes, local.points.stride,
-                         local.derivative);
-      out[i] = F::argument(pair, node);
+    if (at.x.low == nullptr && at.points.low == nullptr) {
+      find_arguments<F, Pair<T, false>>(node, at, out);
+    } else {
+      find_arguments<F, Pair<T, true>>(node, at, out);
     }
     for (Index i = 0; i < packs; ++i) out[i] = F::value(out[i], node);
   }
@@ -79,8 +85,7 @@ void evaluate_row(const KernelNode& node, const Stretch& all, Stored* out) {
   T values[kStretch / kLanes];
   for (Index first = 0; first < all.points.count; first += kStretch) {
     Stretch at = all;
-    at.points.data += first;
-    at.points.count = std::min(kStretch, all.points.count - first);
+    at.points = all.points.part(first, std::min(kStretch, all.points.count - first));
     evaluate(node, at, values);
     for (Index i = 0, packs = at.packs(); i < packs; ++i) {
       if constexpr (requires { values[i].slope; }) {
@@ -128,9 +133,13 @@ void kernel_row(const KernelNode& kernel, Point x, const PointsView& points,
 
 template <class T>
 T kernel_diagonal(const KernelNode& kernel, Point x, std::optional<Index> derivative) {
-  std::vector<double> copies(x.size() * kPadding);
-  for (std::size_t j = 0; j < x.size(); ++j) std::fill_n(&copies[j * kPadding], kPadding, x[j]);
-  const PointsView same{copies.data(), 1, kPadding};
+  std::vector<double> copies(2 * x.size() * kPadding);
+  double* low = x.low != nullptr ? &copies[x.size() * kPadding] : nullptr;
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    std::fill_n(&copies[j * kPadding], kPadding, x[j]);
+    if (low != nullptr) std::fill_n(low + j * kPadding, kPadding, x.low[j]);
+  }
+  const PointsView same{copies.data(), 1, kPadding, low};
   if (!derivative) {
     std::array<T, kPadding> value{};
     kernel_row(kernel, x, same, {}, value.data());
@@ -154,7 +163,7 @@ std::span<const KernelFamily> families() {
       []<class... F>(F... /*family*/) {
         return std::array{KernelFamily{F::kUsage.substr(0, F::kUsage.find('(')), F::kUsage,
                                        F::kSummary, F::kStationary, F::kScalePerInput, F::prepare,
-                                       F::differentiable, F::outside, F::ulps}...};
+                                       F::differentiable, F::outside, F::ulps, F::rate}...};
       },
       HWY_NAMESPACE::Families{});
   return kTable;

@@ -20,6 +20,7 @@ Kernel make(KernelNode node) {
     const KernelNode& other = node.right ? *node.right : *node.left;
     node.size = 1 + node.left->size + (node.right ? other.size : 0);
     node.stationary = node.left->stationary && other.stationary;
+    node.differentiable = node.left->differentiable && other.differentiable;
     node.precise = node.left->precise && other.precise;
   }
   if (node.size > kMostKernelNodes) {
@@ -79,6 +80,7 @@ Kernel Kernel::family(std::string_view name, std::vector<double> parameters) {
   }
   node.parameters = std::move(parameters);
   node.stationary = found->stationary;
+  node.differentiable = found->differentiable(node.parameters);
   return make(std::move(node));
 }
 
@@ -153,9 +155,7 @@ Kernel sobolev(int order) { return Kernel::family("sobolev", {static_cast<double
 
 Kernel custom_row_kernel(KernelRowFunction function, double ulps) {
   if (!function) throw InputError("a custom kernel needs a function");
-  if (!(ulps >= 1 && ulps <= 1e12)) {
-    throw InputError(fmt::format("ulps must be from 1 to 1e12, not {}", ulps));
-  }
+  check_ulps(ulps);
   return make({.kind = Kind::custom,
                .parameters = {ulps},
                .custom = std::move(function),
@@ -165,7 +165,7 @@ Kernel custom_row_kernel(KernelRowFunction function, double ulps) {
 Kernel custom_kernel(KernelFunction function, double ulps) {
   if (!function) throw InputError("a custom kernel needs a function");
   return custom_row_kernel(
-      [function = std::move(function)](Point x, const MatrixView& points, std::span<double> out) {
+      [function = std::move(function)](std::span<const double> x, const MatrixView& points, std::span<double> out) {
         Vector y(points.cols());
         for (Index i = 0; i < points.rows(); ++i) {
           y = points.row(i);
@@ -182,6 +182,19 @@ std::vector<KernelFamilyInfo> kernel_families() {
         {std::string(family.name), std::string(family.usage), std::string(family.summary)});
   }
   return all;
+}
+
+void check_ulps(double ulps) {
+  if (!(ulps >= 1 && ulps <= 1e14)) {
+    throw InputError(fmt::format("ulps must be from 1 to 1e14, not {}", ulps));
+  }
+}
+
+double kernel_rate(const KernelNode& kernel, Point x, Index input) {
+  if (kernel.kind == Kind::family) return families()[kernel.family].rate(kernel.parameters, x, input);
+  if (kernel.kind == Kind::custom) return 0;
+  const double left = kernel_rate(*kernel.left, x, input);
+  return kernel.right ? left + kernel_rate(*kernel.right, x, input) : left;
 }
 
 double kernel_ulps(const KernelNode& kernel, Point x) {

@@ -14,7 +14,10 @@
 
 namespace hypercircle {
 
-using Point = std::span<const double>;
+// Each input is its double here, plus a low part if there are any.
+struct Point : std::span<const double> {
+  const double* low = nullptr;
+};
 using Parameters = std::span<const double>;
 
 // Points in columns, one for each input. Each column can be read up to padded(count).
@@ -22,6 +25,11 @@ struct PointsView {
   const double* data;
   Index count;
   Index stride;
+  const double* low = nullptr;  // laid out like the data
+
+  [[nodiscard]] PointsView part(Index first, Index size) const {
+    return {data + first, size, stride, low != nullptr ? low + first : nullptr};
+  }
 };
 
 // What a family declares beside its formula. families-inl.h lists them.
@@ -37,6 +45,7 @@ struct KernelFamily {
   // Why a point is outside the domain; empty if it is inside.
   std::string_view (*outside)(Parameters, Point);
   double (*ulps)(Parameters, Point);
+  double (*rate)(Parameters, Point, Index input);
 };
 std::span<const KernelFamily> families();
 
@@ -52,6 +61,7 @@ struct KernelNode {
   std::shared_ptr<const KernelNode> right{};
   int size = 1;             // nodes in the tree
   bool stationary = false;  // K depends only on x − y
+  bool differentiable = false;
   bool precise = true;      // it can be evaluated in double-double
 };
 
@@ -70,10 +80,16 @@ T kernel_diagonal(const KernelNode& kernel, Point x, std::optional<Index> deriva
 // A computed K(x, y) is within roundoff·sqrt(ulps(x)·K(x,x) · ulps(y)·K(y,y)) of the true value.
 double kernel_ulps(const KernelNode& kernel, Point x);
 
+// The reciprocal of a distance over which K(x, ·) changes little. Moving one input by a small h
+// changes it by at most rate·h of its norm if the kernel is differentiable, and by 3·sqrt(rate·h)
+// in any case. The latter holds for its derivatives too.
+double kernel_rate(const KernelNode& kernel, Point x, Index input);
+
 // Why the kernel cannot take this point; empty if it can.
 std::string domain_fault(const KernelNode& kernel, Point x);
 
 // These throw InputError.
+void check_ulps(double ulps);
 void check_inputs(const KernelNode& kernel, Index inputs);
 void check_differentiable(const KernelNode& kernel);
 

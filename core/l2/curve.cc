@@ -169,15 +169,17 @@ double Curve::inner(double target) {
   const double value_rounding =
       section_.drift + summation_error(spectrum.dimension) * std::sqrt(section_.k00);
   const auto value_error = [&](const Certified& f, double alpha) {
-    return section_.coupling * alpha + value_rounding * f.norm + section_.anchor_norm * f.fit_error;
+    return section_.coupling * alpha + value_rounding * f.norm +
+           section_.anchor_norm * f.fit_error + std::sqrt(section_.k00) * f.correction;
   };
 
+  const double pull = lambda_ * (t_ * std::sqrt(section_.k00) + 2 * frame_.delta);
   const double misfit = lambda_ * std::sqrt(sums_.alpha2);
   const double alpha = section_.anchor
                            ? (t_ * rest - coordinates()).cwiseQuotient(spectrum.s).norm()
                            : misfit / lambda_;
   const Certified f = frame_.certify(std::sqrt(sums_.ww + square(t_) * section_.p2), misfit, alpha,
-                                     t_ * section_.coupling, section_.cross * alpha * t_);
+                                     t_ * section_.coupling, section_.cross * alpha * t_, pull);
   norm2_excess_ = square(f.norm) - square(frame_.true_delta);
   const double value =
       sums_.aw + t_ * (section_.p2 - 2 * section_.rounding) - value_error(f, alpha);
@@ -211,7 +213,8 @@ double Curve::inner(double target) {
   const Certified near =
       frame_.certify(std::sqrt(w.squaredNorm() + square(between(t_, 0)) * section_.p2),
                      (spectrum.s.cwiseProduct(w) - gamma_).norm(), between(alpha, centre_alpha),
-                     t_ * section_.coupling, section_.cross * std::max(alpha, centre_alpha) * t_);
+                     t_ * section_.coupling, section_.cross * std::max(alpha, centre_alpha) * t_,
+                     between(pull, frame_.centre.lambda * frame_.centre.norm));
   blend(f, value, near, between(value, centre_value), kAlong);
   if (good() || !frame_.repairable()) return best;
 
@@ -224,7 +227,8 @@ double Curve::inner(double target) {
   return best;
 }
 
-std::optional<Expansion> Curve::witness(const Dataset& data) const {
+std::optional<Expansion> Curve::witness(const Dataset& data, const Functionals& queries,
+                                        Index query) const {
   if (!share_) return std::nullopt;
   const Spectrum& spectrum = frame_.spectrum();
   const Index dimension = spectrum.dimension;
@@ -249,10 +253,12 @@ std::optional<Expansion> Curve::witness(const Dataset& data) const {
       t = 0;
     }
   }
-  out.query = t;
-  out.samples =
+  out.query = widened(t);
+  const Vector samples =
       data.whitening().transposed_times(spectrum.vectors() * (w - t * rest).cwiseQuotient(s));
-  if (section_.anchor) out.samples[*section_.anchor] -= t;
+  for (const double coefficient : samples) out.samples.push_back(widened(coefficient));
+  if (section_.anchor) out.samples[*section_.anchor] = out.samples[*section_.anchor] - out.query;
+  spectrum.refine(queries, query, w, out);
   return out;
 }
 

@@ -28,7 +28,8 @@ class Curve {
   [[nodiscard]] int passes() const { return passes_; }
   // An upper bound on the true V, at z in spectral coordinates.
   [[nodiscard]] double outer(const double* z) const;
-  [[nodiscard]] std::optional<Expansion> witness(const Dataset& data) const;
+  [[nodiscard]] std::optional<Expansion> witness(const Dataset& data, const Functionals& queries,
+                                                 Index query) const;
 
  private:
   // The curve at one λ. Slopes are in log λ.

@@ -2,15 +2,16 @@
 
 namespace hypercircle {
 
-Frame::Frame(const Dataset& data, const Spectrum& spectrum, double true_delta, double true_epsilon)
+Frame::Frame(const Dataset& data, const ExactReadings& exact, const Spectrum& spectrum,
+             double true_delta, double true_epsilon)
     : true_delta(true_delta),
       data_(data),
+      exact_(exact),
       spectrum_(spectrum),
       relative_error_(2 * summation_error(spectrum.dimension)) {
-  const long double budget = static_cast<long double>(true_epsilon) * true_epsilon;
+  const double budget = lead(widened(true_epsilon) * widened(true_epsilon) - data.scatter());
   const auto left = [&](int side) {
-    const long double scatter = data.scatter() * (1 - side * 2.0L * kUnit);
-    return std::sqrt(std::max(static_cast<double>(budget - scatter), 0.0)) *
+    return std::sqrt(std::max(budget + side * data.scatter_error(), 0.0)) *
            (1 + side * (data.whitening().error() + relative_error_));
   };
   inner_epsilon = left(-1);
@@ -26,8 +27,8 @@ Frame::Frame(const Dataset& data, const Spectrum& spectrum, double true_delta, d
   tightest_ = within;
   closest_ = bisect([&](const RidgePoint& at) { return at.norm <= delta; }).second;
   // No function beats a ridge fit in both norm and misfit.
-  infeasible = budget < data.scatter() * (1 - 8.0L * kUnit) ||
-               (beyond.misfit > epsilon && beyond.norm > delta);
+  repeats_disagree = budget + data.scatter_error() < 0;
+  infeasible = repeats_disagree || (beyond.misfit > epsilon && beyond.norm > delta);
   choose_centre();
 }
 
@@ -35,7 +36,7 @@ RidgePoint Frame::ridge(double lambda) const {
   const Vector alpha = spectrum_.gamma.array() / (spectrum_.s.array().square() + lambda);
   const double norm = alpha.cwiseProduct(spectrum_.s).norm();
   const double misfit = (lambda * alpha).norm();
-  return {lambda, norm, misfit, certify(norm, misfit, misfit / lambda)};
+  return {lambda, norm, misfit, certify(norm, misfit, misfit / lambda, 0, 0, lambda * norm)};
 }
 
 std::pair<RidgePoint, RidgePoint> Frame::bisect(const auto& above) const {
@@ -50,12 +51,14 @@ std::pair<RidgePoint, RidgePoint> Frame::bisect(const auto& above) const {
   return {low, high};
 }
 
-Certified Frame::certify(double norm, double misfit, double alpha, double coupled,
-                         double excess2) const {
+Certified Frame::certify(double norm, double misfit, double alpha, double coupled, double excess2,
+                         double pull) const {
   const double error = spectrum_.defect * alpha + coupled + spectrum_.drift * norm +
                        data_.value_error() + spectrum_.value_drift;
   if (excess2 > 0) norm = std::sqrt(square(norm) + excess2);
-  return {norm * (1 + relative_error_), misfit + error, error};
+  const double correction = exact_.correction(pull, misfit, error);
+  return {norm * (1 + relative_error_) + correction, misfit + error + exact_.spread * correction,
+          error, correction};
 }
 
 // Adding the interpolant h of e changes the squared norm by 2·eᵀG⁻¹f(t) + eᵀG⁻¹e.
@@ -97,8 +100,8 @@ void Frame::choose_centre() {
 }
 
 double Frame::certain_delta() const {
-  if (square(inner_epsilon) == 0 && data_.scatter() > 0) return kInfinity;
-  if (data_.values().norm() + data_.value_error() <= inner_epsilon) return 0;
+  if (square(inner_epsilon) == 0 && data_.scatter().hi > 0) return kInfinity;
+  if (zero_misfit() <= inner_epsilon) return 0;
   double best = kInfinity;
   for (int power = -48; power < 40; ++power) {
     const Certified next =
@@ -109,13 +112,30 @@ double Frame::certain_delta() const {
 }
 
 double Frame::with_scatter(double misfit) const {
-  return std::sqrt(square(misfit) + static_cast<double>(data_.scatter()));
+  return std::sqrt(square(misfit) + data_.scatter().hi + data_.scatter_error());
+}
+
+double Frame::zero_misfit() const {
+  if (exact_.count > 0) return kInfinity;
+  return data_.values().norm() * (1 + summation_error(data_.size())) + data_.value_error();
+}
+
+Vector Frame::residuals() const {
+  const auto s = spectrum_.s.array();
+  const Vector w = s * spectrum_.gamma.array() / (s.square() + closest_.lambda);
+  const Vector fit = spectrum_.function(w.head(spectrum_.rank))->at_samples(data_);
+  const Samples& rows = data_.rows();
+  return Vector::NullaryExpr(rows.y.size(), [&](Index row) {
+    const double scale = rows.covariance.size() > 0 ? std::sqrt(rows.covariance(row, row))
+                                                    : data_.whitening_sigma(row);
+    return std::abs(rows.y[row] - rows.offset - fit[data_.sample_of(row)]) / scale;
+  });
 }
 
 double Frame::model_epsilon() const { return with_scatter(closest_.misfit); }
 
 double Frame::certain_epsilon() const {
-  double best = data_.values().norm() + data_.value_error();  // of f = 0
+  double best = zero_misfit();
   for (int power = -48; power < 200; ++power) {
     const Certified next = ridge(closest_.lambda * (1 + std::ldexp(1.0, power))).certified;
     if (next.norm <= true_delta) best = std::min(best, next.misfit);

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/basis/spectrum.h"
+#include "core/samples/exact_readings.h"
 #include "hypercircle/model.h"
 
 namespace hypercircle {
@@ -15,7 +16,8 @@ namespace hypercircle {
 struct Certified {
   double norm = kInfinity;
   double misfit = kInfinity;
-  double fit_error = 0;  // the part of the misfit that is the spectrum's error
+  double fit_error = 0;   // the part of the misfit that is the spectrum's error
+  double correction = 0;  // the norm of what is added to make it pass through exact readings
 };
 
 // The model's ridge fit with penalty λ. Its norm falls as λ grows, and its misfit rises.
@@ -28,17 +30,21 @@ struct RidgePoint {
 
 class Frame {
  public:
-  Frame(const Dataset& data, const Spectrum& spectrum, double delta, double epsilon);
+  Frame(const Dataset& data, const ExactReadings& exact, const Spectrum& spectrum, double delta,
+        double epsilon);
 
   [[nodiscard]] const Spectrum& spectrum() const { return spectrum_; }
 
   // For the model's function with this norm, misfit and |α|. `coupled` is its query's share of the
-  // error at the samples, and `excess2` that in the squared norm.
-  [[nodiscard]] Certified certify(double norm, double misfit, double alpha, double coupled = 0,
-                                  double excess2 = 0) const;
+  // error at the samples, and `excess2` that in the squared norm. `pull` bounds
+  // the norm of its residuals' sum of kernels, λ·‖Qᵀα‖.
+  [[nodiscard]] Certified certify(double norm, double misfit, double alpha, double coupled,
+                                  double excess2, double pull) const;
   // Where the Gram matrix is certainly invertible, an excess of misfit can be interpolated away at
   // some cost in norm. That is the only way to a function that fits when epsilon is 0.
-  [[nodiscard]] bool repairable() const { return spectrum_.lowest > 2 * spectrum_.defect; }
+  [[nodiscard]] bool repairable() const {
+    return exact_.count == 0 && spectrum_.lowest > 2 * spectrum_.defect;
+  }
   [[nodiscard]] Certified repaired(const Certified& function) const;
   [[nodiscard]] bool fits(const Certified& function) const;
 
@@ -49,13 +55,17 @@ class Frame {
   [[nodiscard]] double model_delta() const { return tightest_.norm; }
   [[nodiscard]] double model_epsilon() const;
 
+  // Each row's residual, under the function of norm delta that comes closest.
+  [[nodiscard]] Vector residuals() const;
+
   double true_delta;
   double inner_epsilon;  // certainly no more than what the repeats leave of the true epsilon
   double outer_epsilon;  // and no less, with the data's rounding
   double delta;          // the model's
   double epsilon;
-  bool infeasible = false;  // proven
-  bool feasible = false;    // proven, by the centre
+  bool repeats_disagree = false;  // by more than epsilon
+  bool infeasible = false;        // proven
+  bool feasible = false;          // proven, by the centre
 
   double home = 0;  // a λ to start from
   RidgePoint centre;
@@ -66,9 +76,11 @@ class Frame {
   // The two ridge fits on either side of where `above` becomes true.
   [[nodiscard]] std::pair<RidgePoint, RidgePoint> bisect(const auto& above) const;
   [[nodiscard]] double with_scatter(double misfit) const;
+  [[nodiscard]] double zero_misfit() const;  // of f = 0
   void choose_centre();
 
   const Dataset& data_;
+  const ExactReadings& exact_;
   const Spectrum& spectrum_;
   double relative_error_;  // of a norm
   double stiffness_ = 0;   // bounds |G⁻¹d|

@@ -1,5 +1,7 @@
 #include "core/l2/l2_model.h"
 
+#include <map>
+
 #include "core/l2/curve.h"
 #include "core/problem/forms.h"
 
@@ -23,7 +25,9 @@ class L2Problem final : public EndProblem {
   [[nodiscard]] Vector start() override {
     return cone_form().ridge_weights(square(frame_.epsilon / frame_.delta));
   }
-  [[nodiscard]] std::optional<Expansion> witness() override { return curve_.witness(data_); }
+  [[nodiscard]] std::optional<Expansion> witness(const Functionals& queries, Index query) override {
+    return curve_.witness(data_, queries, query);
+  }
 
   void minimise(Vector& c) override {
     count_evaluations(curve_.passes());
@@ -69,14 +73,20 @@ class L2Problem final : public EndProblem {
 // A Frame, and the one on the next Spectrum of the ladder once that is needed.
 class Rung {
  public:
-  Rung(const Ladder& ladder, const Spectrum& spectrum, double delta, double epsilon)
-      : frame(ladder.data(), spectrum, delta, epsilon), ladder_(ladder), epsilon_(epsilon) {}
+  Rung(const Ladder& ladder, const ExactReadings& exact, const Spectrum& spectrum, double delta,
+       double epsilon)
+      : frame(ladder.data(), exact, spectrum, delta, epsilon),
+        ladder_(ladder),
+        exact_(exact),
+        epsilon_(epsilon) {}
 
   [[nodiscard]] const Rung* next() const {
     // Outside this rung's Once, so that waiting threads help to factorise.
     const Spectrum* spectrum = ladder_.after(frame.spectrum());
     if (spectrum == nullptr) return nullptr;
-    once_([&] { next_ = std::make_unique<Rung>(ladder_, *spectrum, frame.true_delta, epsilon_); });
+    once_([&] {
+      next_ = std::make_unique<Rung>(ladder_, exact_, *spectrum, frame.true_delta, epsilon_);
+    });
     return next_.get();
   }
 
@@ -84,26 +94,48 @@ class Rung {
 
  private:
   const Ladder& ladder_;
+  const ExactReadings& exact_;
   double epsilon_;
   Once once_;
   mutable std::unique_ptr<Rung> next_;
 };
 
+// Null unless some scales are so far below the others that whitening must raise them. The others
+// are those whose noise is above rounding and below the size of the function.
+std::shared_ptr<const Ladder> with_raised_scales(const Ladder& ladder, double delta,
+                                                 double epsilon) {
+  const Dataset& data = ladder.data();
+  const Vector& sigma = data.rows().sigma;
+  if (sigma.size() == 0 || epsilon == 0) return nullptr;
+  const double size = delta * data.scales().maxCoeff() / epsilon;
+  const double least = kLeastSigmaShare * typical_sigma(sigma, 1e-12 * size, size);
+  if (least <= std::max(sigma.minCoeff(), 2 * data.coarsening().least_sigma)) return nullptr;
+  return ladder.coarsened({least, data.coarsening().least_ulps});
+}
+
 class L2Model final : public NoiseModel {
  public:
   L2Model(const Ladder& ladder, double delta, double epsilon)
-      : ladder_(ladder),
-        exact_data_(epsilon == 0),
-        lowest_(ladder, ladder.first(), delta, epsilon) {
+      : raised_(with_raised_scales(ladder, delta, epsilon)),
+        ladder_(raised_ ? *raised_ : ladder),
+        epsilon_(epsilon),
+        exact_(epsilon > 0 ? ExactReadings(ladder_.data()) : ExactReadings()),
+        lowest_(ladder_, exact_, ladder_.first(), delta, epsilon) {
+    for (Index row = 0; row < ladder_.data().rows().sigma.size(); ++row) {
+      if (ladder_.data().sigma(row) == 0) exact_rows_[ladder_.data().sample_of(row)] = row;
+    }
     while (!start_->frame.feasible && !start_->frame.infeasible && start_->next() != nullptr) {
       start_ = start_->next();
     }
     if (start_->frame.infeasible) refuse();
   }
 
-  [[nodiscard]] double smallest_delta() const override {
-    return std::min(start_->frame.certain_delta(), start_->frame.true_delta);
+  [[nodiscard]] Bracket delta_needed() const override {
+    const Frame& frame = start_->frame;
+    return {std::min(frame.model_delta(), frame.true_delta),
+            std::min(frame.certain_delta(), frame.feasible ? frame.true_delta : kInfinity)};
   }
+  [[nodiscard]] bool feasible() const override { return start_->frame.feasible; }
 
   [[nodiscard]] Index block_size(Index count) const override {
     return std::clamp<Index>(padded(count / 32), 64, 4 * kBatch);
@@ -152,9 +184,9 @@ class L2Model final : public NoiseModel {
         if (i < which.size()) queries.prefetch(which[i]);
         lower.pose(sections.list[i], request.tolerance, forecast.guess(static_cast<Index>(i), -1));
         upper.pose(sections.list[i], request.tolerance, forecast.guess(static_cast<Index>(i), 1));
-        if (const auto sample = exact_data_ ? queries.sample(batch[i]) : std::nullopt) {
-          lower.know(-ladder_.data().mean(*sample));
-          upper.know(ladder_.data().mean(*sample));
+        if (const auto value = exact_value(queries, batch[i])) {
+          lower.know(-*value, frame.feasible);
+          upper.know(*value, frame.feasible);
         }
         if (EndProblem::pair(lower, upper, request) || kind == Attempt::last) {
           visit(batch[i], lower, upper);
@@ -166,21 +198,46 @@ class L2Model final : public NoiseModel {
     return failed;
   }
 
-  [[noreturn]] void refuse() const {
-    double delta = kInfinity, epsilon = kInfinity;
-    for (const Rung* rung = start_; rung != nullptr; rung = rung->next()) {
-      const Frame& frame = rung->frame;
-      delta = std::min(delta, frame.certain_delta());
-      epsilon = std::min(epsilon, frame.certain_epsilon());
-      const bool sharp = delta <= frame.model_delta() * (1 + 1e-6) &&
-                         epsilon <= frame.model_epsilon() * (1 + 1e-6);
-      if (sharp || !ladder_.quick_to_climb()) break;
-    }
-    throw Infeasible(suggestion(delta), suggestion(epsilon));
+  // The query's value, if it is at a sample that was read exactly.
+  [[nodiscard]] std::optional<double> exact_value(const Functionals& queries, Index query) const {
+    const auto sample =
+        epsilon_ == 0 || !exact_rows_.empty() ? queries.sample(query) : std::nullopt;
+    if (!sample) return std::nullopt;
+    const Dataset& data = ladder_.data();
+    if (epsilon_ == 0) return data.mean(*sample);
+    const auto found = exact_rows_.find(*sample);
+    if (found == exact_rows_.end()) return std::nullopt;
+    return data.rows().y[found->second] - data.rows().offset;
   }
 
+  [[noreturn]] void refuse() const override {
+    const Frame* frame = &start_->frame;
+    Bracket delta{frame->true_delta, kInfinity}, epsilon{epsilon_, kInfinity};
+    if (frame->repeats_disagree) delta.low = kInfinity;
+    for (const Rung* rung = start_; rung != nullptr; rung = rung->next()) {
+      frame = &rung->frame;
+      const auto refuted = [&](double at_delta, double at_epsilon) {
+        return Frame(ladder_.data(), exact_, frame->spectrum(), at_delta, at_epsilon).infeasible;
+      };
+      delta.high = std::min(delta.high, suggestion(frame->certain_delta()));
+      epsilon.high = std::min(epsilon.high, suggestion(frame->certain_epsilon()));
+      if (!delta.sharp() && refuted(std::min(kJustBelow * delta.high, kLargest), epsilon_))
+        delta.low = std::min(kJustBelow * delta.high, kLargest);
+      if (!epsilon.sharp() &&
+          refuted(frame->true_delta, std::min(kJustBelow * epsilon.high, kLargest)))
+        epsilon.low = std::min(kJustBelow * epsilon.high, kLargest);
+      if ((delta.sharp() && epsilon.sharp()) || !ladder_.quick_to_climb()) break;
+    }
+    throw Infeasible(delta, epsilon, heaviest_rows(frame->residuals()));
+  }
+
+  static constexpr double kJustBelow = 1 - 2e-5;  // a suggestion's rounding, and as much again
+
+  std::shared_ptr<const Ladder> raised_;
   const Ladder& ladder_;
-  bool exact_data_;
+  double epsilon_;
+  ExactReadings exact_;
+  std::map<Index, Index> exact_rows_;  // by sample
   Rung lowest_;
   const Rung* start_ = &lowest_;
 };

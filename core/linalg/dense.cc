@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/linalg/lapack.h"
+#include "core/numeric/precision.h"
 #include "core/support/parallel.h"
 
 namespace hypercircle {
@@ -77,22 +78,25 @@ SingularValues singular_values(Matrix a) {
   return out;
 }
 
-double checked_residual(const std::function<Vector(const Vector&)>& apply, Index size,
-                        double norm) {
-  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): results must repeat
-  Vector x =
-      Vector::NullaryExpr(size, [&] { return static_cast<double>(random() % 2001) - 1000.5; });
-  double largest = 0;
-  for (int step = 0; step < 3; ++step) {
-    x = apply(x.normalized());
-    if (!(x.norm() <= 1e-10 * norm)) {
-      throw std::runtime_error(fmt::format(
-          "a factorisation is off by {:.1e} of its norm: OpenBLAS is faulty on this processor",
-          x.norm() / norm));
+// For normal X with 16 columns, |E·Eᵀ·E·X|² is at least ‖E‖⁶ times a χ² variable of 16 degrees,
+// which is below 0.2 with a chance of 2.3e-13.
+double checked_residual(const Operator& error, Index size, double norm) {
+  constexpr Index kProbes = 16;
+  constexpr double kLeastChiSquare = 0.2;
+  std::mt19937_64 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): results must repeat
+  std::normal_distribution<double> normal;
+  Matrix x = Matrix::NullaryExpr(size, kProbes, [&] { return normal(random); });
+  const double unit = kUnit * norm + 1e-290;  // keeps the powers in range
+  for_each_block(kProbes, size < 384 ? kProbes : kProbes / 2, [&](Index first, Index count) {
+    for (const Form form : {Form::plain, Form::transposed, Form::plain}) {
+      x.middleCols(first, count) = error(x.middleCols(first, count), form) / unit;
     }
-    largest = std::max(largest, x.norm());
-  }
-  return 2 * largest;
+  });
+  const double residual = unit * std::cbrt(x.norm() / std::sqrt(kLeastChiSquare));
+  if (residual <= 1e-10 * norm) return residual;
+  throw std::runtime_error(fmt::format(
+      "a factorisation is off by {:.1e} of its norm: OpenBLAS is faulty on this processor",
+      residual / norm));
 }
 
 }  // namespace hypercircle

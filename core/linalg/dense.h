@@ -37,8 +37,10 @@ struct SingularValues {
 };
 SingularValues singular_values(Matrix a);
 
-// The largest error of a factorisation: twice what power iteration finds. `apply` multiplies by a
-// symmetric matrix. Throws if that is far above rounding for a matrix of this norm.
-double checked_residual(const std::function<Vector(const Vector&)>& apply, Index size, double norm);
+// Multiplies some columns by a square matrix, or by its transpose.
+using Operator = std::function<Matrix(const Matrix& columns, Form form)>;
+// A bound on the norm of a factorisation's error, from random probes. The chance that it is too
+// small is below 1e-12. Throws if it is far above rounding for a matrix of this norm.
+double checked_residual(const Operator& error, Index size, double norm);
 
 }  // namespace hypercircle

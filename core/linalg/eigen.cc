@@ -159,11 +159,11 @@ Eigensystem symmetric_eigen(Matrix a) {
   }
 
   a.diagonal() = diagonal;
-  const auto error = [&](const Vector& x) {
-    Vector u(n), au = Vector::Zero(n), residual = out.values.cwiseProduct(x);
+  a.triangularView<Eigen::StrictlyLower>() = a.transpose();
+  const auto error = [&](const Matrix& x, Form /*symmetric*/) {
+    Matrix u(n, x.cols()), au(n, x.cols()), residual = out.values.asDiagonal() * x;
     multiply(out.vectors, Form::plain, x, Form::plain, u);
-    cblas_dsymv(CblasColMajor, CblasUpper, rows(a), 1, a.data(), stride(a), u.data(), 1, 0,
-                au.data(), 1);
+    multiply(a, Form::plain, u, Form::plain, au);
     multiply(out.vectors, Form::transposed, au, Form::plain, residual, 1, -1);
     return residual;
   };

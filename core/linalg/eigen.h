@@ -7,7 +7,7 @@ namespace hypercircle {
 struct Eigensystem {
   Vector values;  // ascending
   Matrix vectors;
-  double residual = 0;  // an estimate from above of ‖vectorsᵀ·a·vectors − diag(values)‖
+  double residual = 0;  // bounds ‖vectorsᵀ·a·vectors − diag(values)‖
 };
 
 // Needs both triangles of a, and memory for four matrices of its size. Unlike a threaded LAPACK,

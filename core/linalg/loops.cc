@@ -20,11 +20,16 @@ HWY_INLINE void subtract_tile(const T* start, std::span<const T* const> columns,
                               Index at, T* out) {
   Wide<T> sums[kPacks];
   for (Index k = 0; k < kPacks; ++k) sums[k] = -load(start + at + k * kLanes);
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    const Wide<T> weight = splat(weights[j]);
-    const T* column = columns[j] + at;
-    for (Index k = 0; k < kPacks; ++k)
-      sums[k] = mul_add(weight, load(column + k * kLanes), sums[k]);
+  for (std::size_t first = 0; first < columns.size(); first += kColumnGroup) {
+    Wide<T> parts[kPacks];
+    for (Index k = 0; k < kPacks; ++k) parts[k] = splat(T{});
+    for (std::size_t j = first; j < std::min(first + kColumnGroup, columns.size()); ++j) {
+      const Wide<T> weight = splat(weights[j]);
+      const T* column = columns[j] + at;
+      for (Index k = 0; k < kPacks; ++k)
+        parts[k] = mul_add(weight, load(column + k * kLanes), parts[k]);
+    }
+    for (Index k = 0; k < kPacks; ++k) sums[k] = sums[k] + parts[k];
   }
   for (Index k = 0; k < kPacks; ++k) store(-sums[k], out + at + k * kLanes);
 }
@@ -32,7 +37,7 @@ HWY_INLINE void subtract_tile(const T* start, std::span<const T* const> columns,
 template <class T>
 void subtract_columns(const T* start, std::span<const T* const> columns, const T* weights, Index n,
                       T* out) {
-  constexpr Index kPacks = std::is_same_v<T, double> ? 8 : 4;
+  constexpr Index kPacks = (std::is_same_v<T, double> ? 4 : 2) * (kLanes == 8 ? 2 : 1);
   Index at = 0;
   for (; at + kPacks * kLanes <= n; at += kPacks * kLanes) {
     subtract_tile<T, kPacks>(start, columns, weights, at, out);

@@ -2,6 +2,7 @@
 // Unless said otherwise, arrays have room for padded(n) entries.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "core/numeric/aligned.h"
@@ -18,6 +19,13 @@ struct Triangle {
   const T* inverse_diagonal;
   Index size;
 };
+
+// subtract_columns() sums its terms in groups of this size. So none of `count` terms takes part in
+// more than this many roundings.
+inline constexpr Index kColumnGroup = 8;
+constexpr Index column_sum_depth(Index count) {
+  return std::min(count, kColumnGroup) + (count + kColumnGroup - 1) / kColumnGroup;
+}
 
 template <class T>
 struct Loops {

@@ -40,10 +40,9 @@ double ActiveSet<T>::mass(std::span<const Index> samples, std::span<const T> c) 
   return sum;
 }
 
-// The kernel's own errors, and as much again or more for adding the terms up.
 template <class T>
 double ActiveSet<T>::value_error(double mass) const {
-  return (1.5 + std::sqrt(static_cast<double>(size())) / 12) * kRoundoff<T> * mass;
+  return kernel_sum_error<T>(data_, size() + 1) * mass;
 }
 
 // Without a query: true once the nugget does much of the fitting.
@@ -307,12 +306,15 @@ template <class T>
 typename ActiveSet<T>::Measure ActiveSet<T>::measure(std::span<const Index> samples,
                                                      std::span<const T> c) {
   price_list(samples, c);
-  T value = goal_.k00, rest{};
-  for (std::size_t j = 0; j < c.size(); ++j) {
+  const Index count = std::ssize(c);
+  terms_.resize(2 * count);
+  for (Index j = 0; j < count; ++j) {
     const Index slot = list_.slot_of(samples[j]);
-    value = value - c[j] * list_.k[slot];
-    rest = rest + c[j] * list_.values[slot];
+    terms_[j] = c[j] * list_.k[slot];
+    terms_[count + j] = c[j] * list_.values[slot];
   }
+  const T value = goal_.k00 - pairwise_sum(terms_.data(), count);
+  const T rest = pairwise_sum(terms_.data() + count, count);
   const double total = mass(samples, c);
   const double error = value_error(total);
   return {lead(value - rest) + error * total, lead(value), error, total};

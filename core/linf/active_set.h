@@ -13,6 +13,15 @@
 
 namespace hypercircle {
 
+// The error of a sum of `count` kernel values with weights c, at a functional of scale 1, as a
+// share of Σ|c|·scale: the kernel's own, that of adding up, and the displacement of both points.
+template <class T>
+double kernel_sum_error(const Dataset& data, Index count) {
+  const auto depth = static_cast<double>(column_sum_depth(count));
+  return (1 + depth / Dataset::kLeastUlps) * kRoundoff<T> +
+         2 * data.displacement() / Dataset::kLeastUlps;
+}
+
 // A sample that a function touches, on the side of its sign.
 struct Contact {
   Index sample;
@@ -101,7 +110,7 @@ class ActiveSet {
   double mass_ = 0;  // of c at the last arrival
   int steps_ = 0;
   std::vector<const T*> columns_;
-  Aligned<T> zeros_, values_;
+  Aligned<T> zeros_, values_, terms_;
   Aligned<double> gauges_;
   double largest_gauge_ = 0;
   std::vector<std::int32_t> close_;

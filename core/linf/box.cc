@@ -1,27 +1,33 @@
 #include "core/linf/box.h"
 
+#include <tuple>
+
 namespace hypercircle {
 
 Box::Box(const Dataset& data, double epsilon, double shrink)
     : middle(data.size()), radius(data.size()), slop(data.size()) {
-  using Long = long double;
   const Samples& rows = data.rows();
-  std::vector<Long> low(data.size(), -kInfinity), high(data.size(), kInfinity);
+  std::vector<DoubleDouble> low(data.size(), widened(-1e300)), high(data.size(), widened(1e300));
+  low_row.resize(data.size());
+  high_row.resize(data.size());
   for (Index row = 0; row < rows.y.size(); ++row) {
     const Index i = data.sample_of(row);
-    const Long value = static_cast<Long>(rows.y[row]) - rows.offset;
-    const Long reach = static_cast<Long>(epsilon) * data.sigma(row);
-    low[i] = std::max(low[i], value - reach);
-    high[i] = std::min(high[i], value + reach);
+    const DoubleDouble value = widened(rows.y[row]) - widened(rows.offset);
+    const DoubleDouble reach = widened(epsilon) * widened(data.sigma(row));
+    if (lead(value - reach - low[i]) > 0)
+      std::tie(low[i], low_row[i]) = std::pair(value - reach, row);
+    if (lead(value + reach - high[i]) < 0)
+      std::tie(high[i], high_row[i]) = std::pair(value + reach, row);
   }
   for (Index i = 0; i < data.size(); ++i) {
-    const double reach = epsilon * data.sigma(data.first_row_of(i));
-    const auto half = static_cast<double>((high[i] - low[i]) / 2);
-    middle[i] = static_cast<double>((low[i] + high[i]) / 2);
-    const double rounding = 4 * kUnit * (std::abs(middle[i]) + reach) + 1e-150;
+    const double reach = epsilon * std::max(data.sigma(low_row[i]), data.sigma(high_row[i]));
+    const double half = lead(high[i] - low[i]) / 2;
+    middle[i] = lead(low[i] + high[i]) / 2;
+    const double rounding =
+        4 * kUnit * (std::abs(middle[i]) + std::abs(half)) + 0x1p-100 * reach + 1e-150;
     // Decimal values that just touch, such as 0.9 and 1.1 within 0.1, may miss once they are
     // binary.
-    empty = empty || half < -rounding - 4 * kUnit * std::abs(rows.offset);
+    if (half < -rounding - 4 * kUnit * (reach + std::abs(rows.offset))) contradicted = i;
     const bool is_pinned = half < 1e-9 * reach + 4 * rounding;
     if (is_pinned) pinned.push_back(i);
     radius[i] = std::abs(half) * (is_pinned ? 1 : 1 - shrink) + rounding;

@@ -14,7 +14,8 @@ struct Box {
   // Measures the gauge from these values, which must lie strictly inside the ranges.
   void centre_on(const Vector& values, const Dataset& data);
 
-  bool empty = false;  // two repeats certainly contradict each other
+  std::optional<Index> contradicted;     // a sample whose repeats certainly contradict each other
+  std::vector<Index> low_row, high_row;  // the rows that set each range's ends
   Vector middle;
   Vector radius;  // certainly no less than the true one
   Vector slop;    // and no more than this above it

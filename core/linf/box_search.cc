@@ -28,7 +28,7 @@ class End final : public BoxEnd {
     at_own_limit_ = false;
     if (facts_.size > 0) {
       const auto measure = set_.measure(set_.support(), set_.c());
-      if (!data_.kernel().precise) check_consistent(measure.norm2, k00, query);
+      if (!data_.precise()) check_consistent(measure.norm2, k00, query);
       const double own = goal.own ? own_limit() : kInfinity;
       const double searched = bound(set_.support(), set_.c(), measure.norm2);
       at_own_limit_ = own <= searched;
@@ -69,17 +69,19 @@ class End final : public BoxEnd {
 
   [[nodiscard]] std::optional<Expansion> witness() const override {
     if (!feasibility_.centre) return std::nullopt;
-    Expansion out{.samples = Vector::Zero(data_.size()), .value = facts_.inner};
+    Expansion out{.samples = std::vector<DoubleDouble>(data_.size()), .value = facts_.inner};
     for (const Contact& contact : feasibility_.centre->contacts) {
-      out.samples[contact.sample] = -sign_ * share_ * contact.c.hi;
+      out.samples[contact.sample] = widened(-sign_ * share_) * contact.c;
     }
     if (share_ == 1) return out;
+    const DoubleDouble rest = widened(1.0) - widened(share_);
     const auto interpolant = set_.interpolant();
-    if (!interpolant) out.query = (1 - share_) / set_.tau();
+    if (!interpolant) out.query = rest / widened(set_.tau());
     for (std::size_t j = 0; j < set_.c().size(); ++j) {
-      out.samples[set_.support()[j]] +=
-          sign_ *
-          (interpolant ? (1 - share_) * lead((*interpolant)[j]) : -out.query * lead(set_.c()[j]));
+      DoubleDouble& coefficient = out.samples[set_.support()[j]];
+      coefficient =
+          coefficient + widened(sign_) * (interpolant ? rest * widened((*interpolant)[j])
+                                                      : -out.query * widened(set_.c()[j]));
     }
     return out;
   }
@@ -110,11 +112,11 @@ class End final : public BoxEnd {
     if (!feasibility_.centre) return;
     const Centre& centre = *feasibility_.centre;
     const Box& box = feasibility_.box;
-    T sum{};
+    entries_.clear();
     for (const Contact& contact : centre.contacts)
-      sum = sum - as<T>(contact.c) * goal_.k[contact.sample];
-    const double rounding =
-        (2 + std::sqrt(static_cast<double>(centre.contacts.size())) / 8) * kRoundoff<T>;
+      entries_.push_back(as<T>(contact.c) * goal_.k[contact.sample]);
+    const T sum = -pairwise_sum(entries_.data(), std::ssize(entries_));
+    const double rounding = kernel_sum_error<T>(data_, std::ssize(entries_) + 1);
     const double centre_value = lead(sum) - 2 * kUnit * std::abs(lead(sum)) -
                                 (rounding * centre.mass + centre.correction) * goal_.scale;
     facts_.inner = centre_value;

@@ -33,7 +33,8 @@ class ColumnCache {
   }
 
  private:
-  static constexpr Index kGroup = 8;  // columns that stream through the processor at once
+  static constexpr Index kGroup =
+      kColumnGroup;  // columns that stream through the processor at once
 
   struct Entry {
     Index sample;

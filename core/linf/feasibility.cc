@@ -1,12 +1,10 @@
 #include "core/linf/feasibility.h"
 
-#include "core/linalg/eigen.h"
 #include "core/problem/noise_model.h"
+#include "core/samples/exact_readings.h"
 
 namespace hypercircle {
 namespace {
-
-constexpr Index kMostPinned = 2048;
 
 // The outcome of a search for the smallest function in a box.
 struct Fit {
@@ -34,14 +32,16 @@ class Fitter {
     out.contacts = set_.contacts();
     const auto measure = set_.measure(set_.support(), set_.c());
     // For any f in the box, ‖f‖·‖Qᵀc‖ ≥ −c·f(t) ≥ −c·middle − Σ radius·|c|.
-    T sum{};
+    std::vector<T> terms;
     for (std::size_t j = 0; j < set_.c().size(); ++j) {
       const Index i = set_.support()[j];
       const T c = set_.c()[j];
-      sum = sum - c * (as<T>(box.middle[i]) + as<T>(std::copysign(box.radius[i], lead(c))));
+      terms.push_back(
+          -c * (as<T>(box.middle[i]) + as<T>(std::copysign(box.radius[i], lead(c)))) -
+          as<T>(16 * kRoundoff<T> * std::abs(lead(c)) * (std::abs(box.middle[i]) + box.radius[i])));
       out.slope += std::abs(lead(c)) * box.radius[i];
-      sum = sum - as<T>(8 * kRoundoff<T> * std::abs(lead(c) * box.middle[i]));
     }
+    const T sum = pairwise_sum(terms.data(), std::ssize(terms));
     const double norm = std::sqrt(std::max(measure.norm2, 0.0)) * (1 + 4 * kUnit);
     if (lead(sum) > 0) out.least_norm = lead(sum) / norm;
     if (!out.found) return out;
@@ -68,11 +68,11 @@ class SmallestFunction {
 
   // Settles whether the norm is above `cap`, and if not finds the function to within `accuracy`.
   Fit operator()(const Box& box, double cap, double accuracy) {
-    if (box.empty) return {.contacts = {}, .least_norm = kInfinity, .values = {}};
+    if (box.contradicted) return {.contacts = {}, .least_norm = kInfinity, .values = {}};
     Fit fit = plain_.fit(box, cap, start_);
     const bool settled = fit.least_norm > cap || (fit.found && fit.excess <= accuracy);
     // A large support means a rough kernel, which is not short of precision but of room.
-    if (!settled && data_.kernel().precise && fit.contacts.size() < 1024) {
+    if (!settled && data_.precise() && fit.contacts.size() < 1024) {
       if (!precise_) precise_ = std::make_unique<Fitter<DoubleDouble>>(data_, bytes_ / 2);
       fit = precise_->fit(box, cap, fit.found ? fit.contacts : start_);
     }
@@ -88,18 +88,9 @@ class SmallestFunction {
   std::vector<Contact> start_;
 };
 
-double stiffness_of(const Dataset& data, const std::vector<Index>& pinned) {
-  const Index count = std::ssize(pinned);
-  if (count == 0) return 0;
-  if (count > kMostPinned) return kInfinity;
-  Subset subset;
-  for (Index j = 0; j < count; ++j) subset.set(j, pinned[j], data.points());
-  Matrix gram(padded(count), count);
-  for (Index j = 0; j < count; ++j) data.row(pinned[j], subset.points.view(), gram.col(j).data());
-  const Eigensystem system = symmetric_eigen(gram.topRows(count));
-  const double lowest =
-      system.values[0] - system.residual - kUnit * data.scales()(pinned).squaredNorm();
-  return lowest > 0 ? std::sqrt(static_cast<double>(count) / lowest) : kInfinity;
+double stiffness_of(const Dataset& data, const Box& box) {
+  return std::sqrt(static_cast<double>(box.pinned.size())) *
+         interpolation_stiffness(data, box.pinned);
 }
 
 // Makes a fit the centre, if it is certainly inside the box and the ball.
@@ -134,46 +125,95 @@ void find_centre(Feasibility& out, const Dataset& data, SmallestFunction& smalle
   if (tight.contacts.empty()) adopt(out, data, tight, delta);
 }
 
-double certain_delta(const Dataset& data, double epsilon, std::size_t bytes) {
-  constexpr double kShrink = 1e-9;  // so that the function found is certainly inside
-  const Box box(data, epsilon, kShrink);
-  const Fit fit = SmallestFunction(data, bytes)(box, kLargest, kShrink);
-  return fit.found && fit.excess <= kShrink ? fit.norm : kInfinity;
+// The norm of a function that certainly fits a box, from a fit to one that is `shrink` smaller.
+double certain_norm(const Dataset& data, const Box& box, const Fit& fit, double shrink) {
+  if (!fit.found) return kInfinity;
+  const Feasibility pins{
+      .box = box, .centre = {}, .contacts = {}, .stiffness = stiffness_of(data, box)};
+  const double correction = pinned_correction(pins, data, fit.values, 1, fit.error);
+  return fit.excess + correction * box.sensitivity <= shrink ? fit.norm + correction : kInfinity;
+}
+
+Bracket delta_bracket(const Dataset& data, double epsilon, std::size_t bytes) {
+  SmallestFunction smallest(data, bytes);
+  Bracket out{smallest(Box(data, epsilon), kLargest, 1e-9).least_norm, kInfinity};
+  for (const double shrink : {1e-9, 1e-6, 1e-3}) {
+    if (std::isfinite(out.high)) break;
+    const Box box(data, epsilon, shrink);
+    out.high = certain_norm(data, box, smallest(box, kLargest, shrink / 2), shrink);
+  }
+  return out;
+}
+
+// Each row's weight in the proof that a box holds no function of some norm.
+Vector weights_in_proof(const Dataset& data, const Box& box, const Fit& fit) {
+  Vector weights = Vector::Zero(data.rows().y.size());
+  if (const auto i = box.contradicted) weights[box.low_row[*i]] = weights[box.high_row[*i]] = 1;
+  for (const auto& [sample, sign, c] : fit.contacts) {
+    weights[(sign > 0 ? box.high_row : box.low_row)[sample]] = std::abs(c.hi);
+  }
+  return weights;
 }
 
 }  // namespace
 
-double certain_epsilon(const Dataset& data, double delta, std::size_t bytes) {
+// The rows come from the largest epsilon that is refuted, where only the worst are left to refute
+// it.
+void refuse_box(const Dataset& data, double delta, double epsilon, Bracket delta_needed,
+                std::size_t bytes) {
+  constexpr double kShrink = 1e-8;  // so that the function found is certainly inside
   const Samples& rows = data.rows();
-  double high = 0;  // f = 0 fits
+  Bracket needed{epsilon, kInfinity};
+  double high = 0;  // f = 0 fits all but exact readings
   for (Index row = 0; row < rows.y.size(); ++row) {
-    high = std::max(high, std::abs(rows.y[row] - rows.offset) / data.sigma(row));
+    const double value =
+        std::abs(rows.y[row] - rows.offset) + delta * data.scales()[data.sample_of(row)];
+    if (data.sigma(row) > 0) high = std::max(high, 2 * value / data.sigma(row));
   }
   SmallestFunction smallest(data, bytes);
+  const Box given(data, epsilon);
+  Vector weights = epsilon > 0 ? weights_in_proof(data, given, smallest(given, delta, kShrink))
+                               : Vector::Zero(rows.y.size());
   const double floor = 1e-15 * high;
-  for (double low = 0; high - low > 1e-7 * high + floor;) {
+  for (double low = epsilon; high - low > 1e-7 * high + floor;) {
     // Coming down from above keeps each support close to the last one.
-    const double middle = low == 0 ? high / 2 : (low + high) / 2;
-    const Box box(data, middle);
-    const Fit fit = smallest(box, delta, 1e-8);
-    (fit.found && fit.excess <= 1e-8 && fit.norm <= delta ? high : low) = middle;
+    const double middle = (low + high) / 2;
+    const Box box(data, middle, kShrink);
+    const Fit fit = smallest(box, delta, kShrink / 2);
+    if (fit.norm <= delta && certain_norm(data, box, fit, kShrink) <= delta) {
+      needed.high = high = middle;
+      continue;
+    }
+    low = middle;
+    if (!(fit.least_norm > delta)) continue;
+    needed.low = std::max(epsilon, middle * (1 - 2 * kShrink));
+    weights = weights_in_proof(data, box, fit);
   }
-  return high;
+  throw Infeasible({std::max(delta, delta_needed.low), suggestion(delta_needed.high)},
+                   {needed.low, suggestion(needed.high)}, heaviest_rows(weights));
+}
+
+void refuse_box(const Dataset& data, double delta, double epsilon, std::size_t bytes) {
+  refuse_box(data, delta, epsilon, delta_bracket(data, epsilon, bytes), bytes);
 }
 
 Feasibility check_feasible(const Dataset& data, double delta, double epsilon, std::size_t bytes) {
   Feasibility out{.box = Box(data, epsilon), .centre = {}, .contacts = {}};
   SmallestFunction smallest(data, bytes);
   const Fit tight = smallest(out.box, delta * (1 + 1e-12), 1e-8);
-  if (tight.least_norm > delta) {
-    throw Infeasible(suggestion(certain_delta(data, epsilon, bytes)),
-                     suggestion(certain_epsilon(data, delta, bytes)));
-  }
+  if (tight.least_norm > delta) refuse_box(data, delta, epsilon, bytes);
   out.contacts = tight.contacts;
-  out.smallest_delta =
-      std::min(delta, std::sqrt(square(tight.norm) + 4 * tight.excess * tight.slope));
-  out.stiffness = stiffness_of(data, out.box.pinned);
-  if (tight.found && tight.norm <= delta) find_centre(out, data, smallest, tight, delta, epsilon);
+  out.stiffness = stiffness_of(data, out.box);
+  out.delta_needed = {tight.least_norm, kInfinity};
+  if (!(tight.found && tight.norm <= delta)) return out;
+  const double correction = pinned_correction(out, data, tight.values, 1, tight.error);
+  const double excess = tight.excess + correction * out.box.sensitivity;
+  find_centre(out, data, smallest, tight, delta, epsilon);
+  if (!out.centre) return out;
+  // The smallest function, blended with the centre until it certainly fits.
+  const double share = blend_share((1 + excess / out.box.least_room) * out.centre->margin - 1, 1);
+  out.delta_needed.high = std::min(
+      out.centre->norm, (1 - share) * (tight.norm + correction) + share * out.centre->norm);
   return out;
 }
 

@@ -21,7 +21,7 @@ struct Feasibility {
   Box box;                        // centred on the centre, if there is one
   std::optional<Centre> centre;   // none if feasibility is too close to call
   std::vector<Contact> contacts;  // of the smallest function that fits
-  double smallest_delta = 0;
+  Bracket delta_needed{};
   // A function's errors at the pinned samples, each at most e, are interpolated by a function
   // whose norm is at most stiffness·e.
   double stiffness = 0;
@@ -30,8 +30,10 @@ struct Feasibility {
 // Throws Infeasible.
 Feasibility check_feasible(const Dataset& data, double delta, double epsilon, std::size_t bytes);
 
-// The smallest epsilon at which a function of this norm certainly fits.
-double certain_epsilon(const Dataset& data, double delta, std::size_t bytes);
+// Throws Infeasible, with the values that would work. The second is told the delta that would.
+[[noreturn]] void refuse_box(const Dataset& data, double delta, double epsilon, std::size_t bytes);
+[[noreturn]] void refuse_box(const Dataset& data, double delta, double epsilon,
+                             Bracket delta_needed, std::size_t bytes);
 
 // The norm of the function that corrects f at the pinned samples. `values` holds f·tau.
 template <class T>

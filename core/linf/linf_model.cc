@@ -1,7 +1,5 @@
 #include "core/linf/linf_model.h"
 
-#include <thread>
-
 #include "core/l2/l2_model.h"
 #include "core/linf/box_search.h"
 #include "core/problem/forms.h"
@@ -28,7 +26,10 @@ class BoxProblem final : public EndProblem {
     const double noise = box_.radius.cwiseProduct(ladder_.data().whitening().weights()).norm();
     return cone_form().ridge_weights(square(noise / (delta_ + 1e-100)));
   }
-  [[nodiscard]] std::optional<Expansion> witness() override { return end_->witness(); }
+  [[nodiscard]] std::optional<Expansion> witness(const Functionals& /*queries*/,
+                                                 Index /*query*/) override {
+    return end_->witness();
+  }
 
   void minimise(Vector& c) override {
     count_evaluations(end_->steps());
@@ -85,11 +86,16 @@ class LinfModel final : public NoiseModel {
   LinfModel(const Ladder& ladder, double delta, double epsilon)
       : ladder_(ladder),
         delta_(delta),
-        // Every core may hold a search in each precision.
-        bytes_(ladder.max_memory() / (2 * std::max(std::thread::hardware_concurrency(), 1U))),
+        epsilon_(epsilon),
+        // Results must not depend on the cores. Supports seldom come near this on many at once.
+        bytes_(ladder.max_memory() / 4),
         feasibility_(check_feasible(ladder.data(), delta, epsilon, bytes_)) {}
 
-  [[nodiscard]] double smallest_delta() const override { return feasibility_.smallest_delta; }
+  [[nodiscard]] Bracket delta_needed() const override { return feasibility_.delta_needed; }
+  [[nodiscard]] bool feasible() const override { return feasibility_.centre.has_value(); }
+  [[noreturn]] void refuse() const override {
+    refuse_box(ladder_.data(), delta_, epsilon_, bytes_);
+  }
 
   // Each block pays for one cold start.
   [[nodiscard]] Index block_size(Index count) const override {
@@ -108,7 +114,7 @@ class LinfModel final : public NoiseModel {
       return EndProblem::pair(lower, upper, request);
     };
     const bool can_climb =
-        data.kernel().precise && (feasibility_.centre || feasibility_.contacts.size() < 256);
+        data.precise() && (feasibility_.centre || feasibility_.contacts.size() < 256);
     const auto plain = box_search<double>(data, feasibility_, delta_, bytes_);
     std::unique_ptr<BoxSearch> precise;
     for (const Index query : which) {
@@ -124,6 +130,7 @@ class LinfModel final : public NoiseModel {
  private:
   const Ladder& ladder_;
   double delta_;
+  double epsilon_;
   std::size_t bytes_;
   Feasibility feasibility_;
 };
@@ -141,8 +148,7 @@ std::unique_ptr<NoiseModel> linf_model(const Ladder& ladder, double delta, doubl
   try {
     return l2_model(ladder, delta, 0);
   } catch (const Infeasible& error) {
-    throw Infeasible(error.smallest_delta,
-                     suggestion(certain_epsilon(data, delta, ladder.max_memory())));
+    refuse_box(data, delta, 0, error.delta_needed, ladder.max_memory());
   }
 }
 

@@ -47,16 +47,12 @@ HWY_INLINE double product_error(double a, double b, double product) {
   return std::fma(a, b, -product);
 }
 HWY_INLINE Pack product_error(Pack a, Pack b, Pack product) {
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128  // their MulSub rounds twice
+  if constexpr (HWY_NATIVE_FMA != 0) return hn::MulSub(a, b, product);  // else it rounds twice
   double x[kLanes], y[kLanes];
   store(a, x);
   store(b, y);
   for (Index i = 0; i < kLanes; ++i) x[i] = product_error(x[i], y[i], x[i] * y[i]);
-  (void)product;
   return load(x);
-#else
-  return hn::MulSub(a, b, product);
-#endif
 }
 
 }  // namespace hypercircle::HWY_NAMESPACE

@@ -28,10 +28,9 @@ inline constexpr double kRoundoff = std::is_same_v<T, double> ? kUnit : 0x1p-103
 // Inputs, values, scales and bounds may not exceed this, so that no intermediate product overflows.
 inline constexpr double kLargest = 1e60;
 
-// The error of a sum of n doubles, as a share of the sum of their magnitudes.
-inline double summation_error(Index n) {
-  return (8 + 2 * std::sqrt(static_cast<double>(n))) * kUnit;
-}
+// The error of a sum of n rounded products in any order, and of a few operations on the result, as
+// a share of the sum of their magnitudes. It is the worst case: equal terms round the same way.
+inline double summation_error(Index n) { return (8 + static_cast<double>(n)) * kUnit; }
 
 inline double square(double x) { return x * x; }
 

@@ -16,6 +16,14 @@ void set_stretch(Stretch& stretch, const Vector& x, double rest2, double root) {
 
 }  // namespace
 
+void report_contradiction() {
+  throw std::logic_error(
+      "the proof contradicts itself, so no interval is given: a function that fits passes the "
+      "bound. A kernel or Gram matrix of your own may be less accurate than its ulps say; "
+      "otherwise "
+      "this is a fault in hypercircle");
+}
+
 bool EndProblem::pair(EndProblem& lower, EndProblem& upper, const Request& request) {
   const double size = upper.facts_.size;
   const double width = std::max(lower.facts_.reachable + upper.facts_.reachable, 0.0);
@@ -37,7 +45,8 @@ Certificate EndProblem::certify(const Vector& c) {
     const double value = outer(c);  // not finite if c is not, or is too large
     if (std::isfinite(value)) bound = std::min(bound, value);
   }
-  const double gap = std::max(bound - std::max(facts_.inner, -facts_.size), 0.0);
+  if (bound < facts_.inner) report_contradiction();
+  const double gap = std::abs(bound - std::max(facts_.inner, -facts_.size));
   return {bound, gap, gap <= allowed_gap_};
 }
 

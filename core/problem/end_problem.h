@@ -3,18 +3,11 @@
 
 #include <optional>
 
-#include "core/numeric/precision.h"
+#include "core/basis/kernel_sum.h"
 #include "hypercircle/dual_problem.h"
 #include "hypercircle/solver.h"
 
 namespace hypercircle {
-
-// The function query·(the query applied to K) + Σ samples[i]·K(t_i, ·), over the distinct samples.
-struct Expansion {
-  Vector samples;
-  double query = 0;
-  double value = 0;
-};
 
 struct Request {
   double tolerance;
@@ -43,13 +36,21 @@ class EndProblem : public DualProblem, public ExactSearch {
   static bool pair(EndProblem& lower, EndProblem& upper, const Request& request);
 
   // With exact data, a query at a sample has this value and there is nothing to solve.
-  void know(double value) { known_ = facts_.reachable = value + kUnit * 2 * std::abs(value); }
+  void know(double value, bool feasible) {
+    known_ = facts_.reachable = value + kUnit * 2 * std::abs(value);
+    if (feasible) facts_.inner = value - kUnit * 2 * std::abs(value);
+  }
 
+  // A bound below every function in the ball proves that none fits.
+  [[nodiscard]] bool refuted_by(const Certificate& found) const {
+    return found.bound < -facts_.size;
+  }
   [[nodiscard]] const Facts& facts() const { return facts_; }
   [[nodiscard]] int evaluations() const { return evaluations_; }
   void count_evaluations(int count) { evaluations_ += count; }
   // The function behind facts().inner; nothing if that is −∞.
-  [[nodiscard]] virtual std::optional<Expansion> witness() = 0;
+  [[nodiscard]] virtual std::optional<Expansion> witness(const Functionals& queries,
+                                                         Index query) = 0;
 
   [[nodiscard]] double scale() const final { return scale_; }
   [[nodiscard]] double allowed_gap() const final { return allowed_gap_; }
@@ -82,6 +83,9 @@ class EndProblem : public DualProblem, public ExactSearch {
   Vector gradient_;
   Curvature curvature_;
 };
+
+// Throws: a bound lies below a value that some function reaches.
+[[noreturn]] void report_contradiction();
 
 // V's last two terms from above: the noise term, and c·d whose terms have these magnitudes in all.
 inline double rounded_up(double ball, double noise, double linear, double magnitudes, Index terms) {

@@ -55,38 +55,57 @@ void sweep(const Model& model, const Queries& queries, const Functionals& functi
   }
 }
 
-// What the offset adds to every query.
-DoubleDouble shift_of(const Model& model, const Functionals& functionals) {
-  return functionals.on_constant() * widened(model.basis().samples().offset);
+// Inner products from a user are doubles, and may be less accurate than the samples' own.
+Model suited_to(const Model& model, const Queries& queries, const Execution& execution) {
+  const Ladder& ladder = model.basis().ladder();
+  const Dataset& data = ladder.data();
+  if (!queries.k00() || (!data.precise() && queries.ulps() <= data.ulps_at(data.points()[0]))) {
+    return model;
+  }
+  const Basis coarser(ladder.coarsened({data.coarsening().least_sigma, queries.ulps()}));
+  return {coarser, model.assumptions(), execution};
 }
 
-// The smallest double that is certainly no less than x + shift.
-double shifted_up(double x, DoubleDouble shift) {
-  if (shift.hi == 0) return x + 0.0;
-  const DoubleDouble sum = widened(x) + shift;
-  const double doubt = shift.lo == 0 ? 0 : 0x1p-90 * (std::abs(x) + std::abs(shift.hi));
+// What the offset adds to a query, and a bound on all the error that the certificates leave out.
+struct Shift {
+  DoubleDouble value;
+  double error;
+};
+
+Shift shift_of(const Model& model, const Functionals& functionals, Index query) {
+  const double offset = model.basis().samples().offset;
+  return {functionals.on_constant() * widened(offset),
+          functionals.constant_error() * std::abs(offset) +
+              model.assumptions().delta * functionals.displacement(query)};
+}
+
+// The smallest double that is certainly no less than x + sign·shift.
+double shifted_up(double x, double sign, const Shift& shift) {
+  if (shift.value.hi == 0 && shift.error == 0) return x + 0.0;
+  const DoubleDouble sum = widened(x) + widened(sign) * shift.value;
+  const double doubt = shift.error + (shift.value.lo == 0 ? 0 : 0x1p-100 * std::abs(x));
   return sum.lo + doubt > 0 ? std::nextafter(sum.hi + doubt, kInfinity) : sum.hi;
 }
 
-Interval assemble(const Certificate& lower, const Certificate& upper, DoubleDouble shift,
+Interval assemble(const Certificate& lower, const Certificate& upper, const Shift& shift,
                   const Request& request, double size) {
   Interval out;
-  out.lower = 0 - shifted_up(lower.bound, -shift);
-  out.upper = shifted_up(upper.bound, shift);
-  // Crossed ends show that nothing fits, by less than rounding. Any interval holds the empty set.
-  if (out.lower > out.upper) std::swap(out.lower, out.upper);
+  out.lower = 0 - shifted_up(lower.bound, -1, shift);
+  out.upper = shifted_up(upper.bound, 1, shift);
   out.midpoint = (out.lower + out.upper) / 2;
   const double width = out.upper - out.lower;
   const double largest = std::max(std::abs(out.lower), std::abs(out.upper));
-  out.gap = std::min(std::max(lower.gap, upper.gap) + 4 * kUnit * largest, width * (1 + 2 * kUnit));
+  out.gap = std::min(std::max(lower.gap, upper.gap) + 2 * shift.error + 4 * kUnit * largest,
+                     width * (1 + 2 * kUnit));
   out.status = out.gap <= request.tolerated(width, size) ? Status::ok : Status::loose;
   return out;
 }
 
 }  // namespace
 
-Intervals bound(const Model& model, const Queries& queries, const SolverInfo& solver,
+Intervals bound(const Model& given, const Queries& queries, const SolverInfo& solver,
                 const Settings& settings) {
+  const Model model = suited_to(given, queries, settings.execution);
   const Noise noise = model.assumptions().noise;
   Request request = request_for(model, settings);
   if (!solver.accepts(noise, settings.coordinates)) {
@@ -97,7 +116,6 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
   Intervals intervals(queries.size());
   run_with(settings.execution, [&] {
     const Functionals functionals(model.basis().ladder().data(), queries);
-    const DoubleDouble shift = shift_of(model, functionals);
     request.terms = model.assumptions().delta * functionals.terms();
     const auto make_visitor = [&]() -> Visitor {
       return [&, instance = std::shared_ptr<Solver>(solver.instantiate(settings.solver_options)),
@@ -110,8 +128,13 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
         };
         const Certificate below = solve(lower);
         const Certificate above = solve(upper);
+        if (below.bound + above.bound < 0 || lower.refuted_by(below) || upper.refuted_by(above)) {
+          if (model.noise_model().feasible()) report_contradiction();
+          model.noise_model().refuse();
+        }
         Interval& interval = intervals[query];
-        interval = assemble(below, above, shift, request, upper.facts().size);
+        interval = assemble(below, above, shift_of(model, functionals, query), request,
+                            upper.facts().size);
         interval.claimed = claimed;
         interval.evaluations = lower.evaluations() + upper.evaluations();
       };
@@ -123,24 +146,28 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
   return intervals;
 }
 
-std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
+std::vector<Witnesses> witnesses(const Model& given, const Queries& queries,
                                  const Settings& settings) {
+  const Model model = suited_to(given, queries, settings.execution);
   const Dataset& data = model.basis().ladder().data();
   std::vector<Witnesses> all(queries.size());
   run_with(settings.execution, [&] {
     const Functionals functionals(data, queries);
-    const double shift = shift_of(model, functionals).hi;
     const auto witness = [&](EndProblem& problem, double sign, Index query) {
-      const std::optional<Expansion> found = problem.witness();
+      const std::optional<Expansion> found = problem.witness(functionals, query);
       if (!found) {
         throw RowError(RowError::Table::queries, query,
                        "no function can be shown to fit, so there is no witness; raise delta or "
                        "epsilon a little");
       }
-      Witness out{Vector::Zero(data.rows().y.size()), sign * found->query,
-                  sign * found->value + shift};
-      for (Index i = 0; i < data.size(); ++i)
-        out.samples[data.first_row_of(i)] = sign * found->samples[i];
+      const Vector zeros = Vector::Zero(data.rows().y.size());
+      Witness out{zeros, sign * found->query.hi,
+                  sign * found->value + shift_of(model, functionals, query).value.hi, zeros,
+                  sign * found->query.lo};
+      for (Index i = 0; i < data.size(); ++i) {
+        out.samples[data.first_row_of(i)] = sign * found->samples[i].hi;
+        out.samples_low[data.first_row_of(i)] = sign * found->samples[i].lo;
+      }
       return out;
     };
     Request request = request_for(model, settings);
@@ -154,11 +181,12 @@ std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
   return all;
 }
 
-ConeProgram cone_program(const Model& model, const Queries& query, End end,
+ConeProgram cone_program(const Model& given, const Queries& query, End end,
                          const Settings& settings) {
   if (query.size() != 1) {
     throw InputError(fmt::format("a cone program is for one query, not {}", query.size()));
   }
+  const Model model = suited_to(given, query, settings.execution);
   ConeProgram program;
   run_with(settings.execution, [&] {
     const Functionals functionals(model.basis().ladder().data(), query);
@@ -168,7 +196,8 @@ ConeProgram cone_program(const Model& model, const Queries& query, End end,
               EndProblem& problem = end == End::lower ? lower : upper;
               const Index n = problem.dimension();
               program = problem.cone_form().program(Vector::Zero(n), Vector::Ones(n));
-              program.constant += (end == End::lower ? -1 : 1) * shift_of(model, functionals).hi;
+              program.constant +=
+                  (end == End::lower ? -1 : 1) * shift_of(model, functionals, 0).value.hi;
             };
           });
   });

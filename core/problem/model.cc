@@ -29,6 +29,18 @@ double suggestion(double x) {
   return x;
 }
 
+std::vector<std::ptrdiff_t> heaviest_rows(const Vector& weights) {
+  constexpr Index kMostRows = 5;
+  const double least = weights.maxCoeff() / 3;
+  std::vector<std::ptrdiff_t> rows;
+  for (Index row = 0; row < weights.size(); ++row) {
+    if (weights[row] > least) rows.push_back(row);
+  }
+  std::ranges::stable_sort(rows, {}, [&](Index row) { return -weights[row]; });
+  rows.resize(std::min(std::ssize(rows), kMostRows));
+  return rows;
+}
+
 Model::Model(Samples samples, const Kernel& kernel, const Assumptions& assumptions)
     : Model(Basis(std::move(samples), kernel), assumptions) {}
 
@@ -37,11 +49,13 @@ Model::Model(Basis basis, const Assumptions& assumptions, const Execution& execu
   check_bound("delta", assumptions.delta);
   check_bound("epsilon", assumptions.epsilon);
   run_with(execution, [&] {
+    const Vector& sigma = basis_.samples().sigma;
+    const double epsilon = sigma.size() > 0 && sigma.isZero(0) ? 0 : assumptions.epsilon;
     const auto build = assumptions.noise == Noise::l2 ? l2_model : linf_model;
-    noise_model_ = build(basis_.ladder(), assumptions.delta, assumptions.epsilon);
+    noise_model_ = build(basis_.ladder(), assumptions.delta, epsilon);
   });
 }
 
-double Model::smallest_delta() const { return noise_model_->smallest_delta(); }
+Bracket Model::delta_needed() const { return noise_model_->delta_needed(); }
 
 }  // namespace hypercircle

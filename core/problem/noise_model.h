@@ -15,7 +15,11 @@ class NoiseModel {
  public:
   virtual ~NoiseModel() = default;
 
-  [[nodiscard]] virtual double smallest_delta() const = 0;
+  [[nodiscard]] virtual Bracket delta_needed() const = 0;
+  // Whether some function is known to fit.
+  [[nodiscard]] virtual bool feasible() const = 0;
+  // Throws Infeasible, for which there must be a proof.
+  [[noreturn]] virtual void refuse() const = 0;
   // How many of `count` neighbouring queries are best posed in one call.
   [[nodiscard]] virtual Index block_size(Index count) const = 0;
   // Visits each query once, in the lowest precision that can reach the tolerance.
@@ -25,5 +29,8 @@ class NoiseModel {
 
 // x rounded up to six digits, with a margin so that it works when typed back.
 double suggestion(double x);
+
+// The few rows whose weights stand out, heaviest first.
+std::vector<std::ptrdiff_t> heaviest_rows(const Vector& weights);
 
 }  // namespace hypercircle

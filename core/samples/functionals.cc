@@ -18,7 +18,7 @@ Functionals::Functionals(const Dataset& data, const Queries& queries)
   const MatrixView& rows = queries.rows();
   if (queries.k00()) {
     check_sections();
-    scales_ = (8 * queries.k00()->array()).sqrt();
+    scales_ = (std::max(queries.ulps(), data.ulps_at(data.points()[0])) * queries.k00()->array()).sqrt();
     on_constant_ = {1, 0};
     return;
   }
@@ -40,8 +40,10 @@ Functionals::Functionals(const Dataset& data, const Queries& queries)
   if (queries.weights()) {
     // Errors add up in magnitude although the terms may cancel; summing them adds a little more.
     const Vector sizes = queries.weights()->cwiseAbs();
+    const double growth = 2 + std::log2(static_cast<double>(sizes.size())) / 8;
     scales_ = Vector::Constant(
-        1, 2 * (scales_.size() == 1 ? scales_[0] * sizes.sum() : scales_.dot(sizes)));
+        1, growth * (scales_.size() == 1 ? scales_[0] * sizes.sum() : scales_.dot(sizes)));
+    constant_error_ = static_cast<double>(sizes.size()) * kRoundoff<DoubleDouble> * sizes.sum();
     for (Index j = 0; j < sizes.size(); ++j) {
       on_constant_ = on_constant_ + widened((*queries.weights())[j]);
       terms_ += sizes[j] * std::sqrt(term_self<double>(j));
@@ -71,20 +73,20 @@ void Functionals::measure_terms() {
   const KernelNode& kernel = data_.kernel();
   if (kernel.stationary) {
     stationary_self_ = derivative_ ? kernel_diagonal<DoubleDouble>(
-                                         kernel, as_point(data_.points()[0]), derivative_)
+                                         kernel, data_.point(data_.points()[0]), derivative_)
                                    : data_.diagonal<DoubleDouble>(0);
   }
   const bool uniform = kernel.stationary && !chain_rule_;
   scales_.resize(uniform ? 1 : rows.rows());
-  Vector x(rows.cols());
+  Vector x;
   for (Index j = 0; j < rows.rows(); ++j) {
-    x = rows.row(j);
-    data_.admit(x, kQueries, j);
+    data_.admit(rows, queries_.low_parts(), j, x, kQueries);
+    displacement_ = std::max(displacement_, data_.displacement(x, derivative_.has_value()));
     if (uniform && j > 0) continue;
     scales_[j] = kernel.stationary ? data_.scales()[0] : data_.scale_at(x, kQueries, j);
     if (derivative_) {
       scales_[j] =
-          std::sqrt(kDerivativeUlps * kernel_ulps(kernel, as_point(x)) * term_self<double>(j));
+          std::sqrt(kDerivativeUlps * data_.ulps_at(x) * term_self<double>(j));
     }
   }
 }
@@ -101,8 +103,7 @@ void Functionals::prefetch(Index j) const {
 
 const Vector& Functionals::point(Index term) const {
   thread_local Vector x;
-  x = queries_.rows().row(term);
-  data_.take_logarithms(x);
+  data_.place(queries_.rows(), queries_.low_parts(), term, x);
   return x;
 }
 
@@ -114,12 +115,15 @@ std::optional<Index> Functionals::sample(Index j) const {
 // d/dx = (1/x)·d/d(log x)
 template <class T>
 T Functionals::factor(Index term) const {
-  return chain_rule_ ? as<T>(1.0) / as<T>(queries_.rows()(term, *derivative_)) : as<T>(1.0);
+  if (!chain_rule_) return as<T>(1.0);
+  const Matrix* low = queries_.low_parts();
+  return as<T>(widened(1.0) / (widened(queries_.rows()(term, *derivative_)) +
+                               widened(low != nullptr ? (*low)(term, *derivative_) : 0.0)));
 }
 
 template <class T>
 void Functionals::term_row(Index term, const PointsView& points, T* out) const {
-  kernel_row(data_.kernel(), as_point(point(term)), points, derivative_, out);
+  kernel_row(data_.kernel(), data_.point(point(term)), points, derivative_, out);
   if (!chain_rule_) return;
   const T by = factor<T>(term);
   for (Index i = 0; i < points.count; ++i) out[i] = out[i] * by;
@@ -129,7 +133,7 @@ template <class T>
 T Functionals::term_self(Index term) const {
   const T value = stationary_self_
                       ? as<T>(*stationary_self_)
-                      : kernel_diagonal<T>(data_.kernel(), as_point(point(term)), derivative_);
+                      : kernel_diagonal<T>(data_.kernel(), data_.point(point(term)), derivative_);
   return chain_rule_ ? value * factor<T>(term) * factor<T>(term) : value;
 }
 
@@ -144,20 +148,37 @@ void Functionals::row_at(Index j, const PointsView& points, const Index* samples
   }
   if (!queries_.weights()) return term_row(j, points, out);
 
-  // The sum is kept in double-double, so that its error does not grow with the number of terms.
-  const Vector& weights = *queries_.weights();
   for_each_block(points.count, 256, [&](Index first, Index count) {
-    std::vector<T> values(padded(count));
-    std::vector<DoubleDouble> wide(padded(count)), sum(padded(count));
-    const DoubleDouble* column = wide.data();
-    for (Index term = 0; term < weights.size(); ++term) {
-      term_row(term, {points.data + first, count, points.stride}, values.data());
-      std::ranges::transform(values, wide.begin(), [](T x) { return widened(x); });
-      const DoubleDouble weight{-weights[term], 0};
-      loops<DoubleDouble>().subtract_columns(sum.data(), {&column, 1}, &weight, count, sum.data());
-    }
+    const auto sum = weighted_row<T>(points.part(first, count), 0, queries_.weights()->size());
     std::ranges::transform(sum, out + first, [](DoubleDouble x) { return as<T>(x); });
   });
+}
+
+// The sum over some terms, by halves and in double-double so that its error hardly grows with them.
+template <class T>
+std::vector<DoubleDouble> Functionals::weighted_row(const PointsView& points, Index first,
+                                                    Index count) const {
+  constexpr Index kRun = 4;
+  std::vector<DoubleDouble> sum(padded(points.count)), part(sum.size());
+  const auto add = [&](double weight) {
+    const DoubleDouble* column = part.data();
+    const DoubleDouble negated{-weight, 0};
+    loops<DoubleDouble>().subtract_columns(sum.data(), {&column, 1}, &negated, points.count,
+                                           sum.data());
+  };
+  if (count > kRun) {
+    sum = weighted_row<T>(points, first, count / 2);
+    part = weighted_row<T>(points, first + count / 2, count - count / 2);
+    add(1);
+    return sum;
+  }
+  std::vector<T> values(sum.size());
+  for (Index term = first; term < first + count; ++term) {
+    term_row(term, points, values.data());
+    std::ranges::transform(values, part.begin(), [](T x) { return widened(x); });
+    add((*queries_.weights())[term]);
+  }
+  return sum;
 }
 
 template <class T>
@@ -170,32 +191,32 @@ void Functionals::row(Index j, const Subset& subset, T* out) const {
   row_at(j, subset.points.view(), subset.samples.data(), out);
 }
 
-// Σ_i w_i·(w_i·K_ii + 2·Σ_{j<i} w_j·K_ij), in short runs that are added in double-double.
+// Σ_i w_i·(w_i·K_ii + 2·Σ_{j<i} w_j·K_ij), in short runs that are added in pairs.
 template <class T>
 T Functionals::weighted_self() const {
-  constexpr Index kRun = 128;
+  constexpr Index kRun = 32;
   const Vector& weights = *queries_.weights();
   const Index m = weights.size();
   PointSet points;
   std::vector<T> wide(m);
   for (Index i = 0; i < m; ++i) {
-    points.set(i, point(i));
+    const Vector& x = point(i);
+    points.set(i, x, x.size() > queries_.rows().cols());
     wide[i] = as<T>(weights[i]);
   }
   std::vector<DoubleDouble> parts(m);
   for_each_block(m, 64, [&](Index first, Index count) {
-    std::vector<T> values(padded(first + count));
+    std::vector<T> values(padded(first + count)), runs(values.size() / kRun + 1);
     for (Index i = first; i < first + count; ++i) {
-      term_row(i, {points.view().data, i + 1, points.view().stride}, values.data());
-      DoubleDouble sum{};
+      term_row(i, points.view().part(0, i + 1), values.data());
       for (Index j = 0; j < i; j += kRun) {
-        sum = sum + widened(loops<T>().dot(&values[j], &wide[j], std::min(kRun, i - j)));
+        runs[j / kRun] = loops<T>().dot(&values[j], &wide[j], std::min(kRun, i - j));
       }
+      const DoubleDouble sum = widened(pairwise_sum(runs.data(), (i + kRun - 1) / kRun));
       parts[i] = widened(weights[i]) * (sum + sum + widened(weights[i]) * widened(values[i]));
     }
   });
-  DoubleDouble total{};
-  for (const DoubleDouble& part : parts) total = total + part;
+  const DoubleDouble total = pairwise_sum(parts.data(), m);
   return as<T>(total.hi < 0 ? DoubleDouble{} : total);
 }
 

@@ -38,6 +38,9 @@ class Functionals {
   [[nodiscard]] double terms() const { return terms_; }
   // The query's value on the constant function 1, which carries the offset.
   [[nodiscard]] DoubleDouble on_constant() const { return on_constant_; }
+  [[nodiscard]] double constant_error() const { return constant_error_; }
+  // A bound on the distance between query j as it is computed and the user's.
+  [[nodiscard]] double displacement(Index j) const { return displacement_ * scale(j); }
 
  private:
   // A term is one row of the queries: a query itself, or a part of the weighted sum.
@@ -51,6 +54,8 @@ class Functionals {
   template <class T>
   void row_at(Index j, const PointsView& points, const Index* samples, T* out) const;
   template <class T>
+  [[nodiscard]] std::vector<DoubleDouble> weighted_row(const PointsView& points, Index first, Index count) const;
+  template <class T>
   [[nodiscard]] T weighted_self() const;
   void check_sections() const;
   void measure_terms();
@@ -62,7 +67,9 @@ class Functionals {
   std::optional<DoubleDouble> stationary_self_;
   Vector scales_;
   double terms_ = 0;
+  double displacement_ = 0;
   DoubleDouble on_constant_{};
+  double constant_error_ = 0;
   mutable DoubleDouble weighted_selves_[2]{};  // from double, and from double-double
   Once weighted_once_[2];
 };

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/numeric/precision.h"
+#include "core/samples/dataset.h"
 #include "hypercircle/errors.h"
 
 namespace hypercircle {
@@ -18,12 +18,23 @@ Queries Queries::view(const MatrixView& points) {
   return queries;
 }
 
-Queries Queries::sections(Matrix k, Vector k00) {
+Queries Queries::sections(Matrix k, Vector k00, double ulps) {
+  check_ulps(ulps);
   if (k.rows() != k00.size()) {
     throw InputError(fmt::format("k has {} rows, but k00 has {} entries", k.rows(), k00.size()));
   }
   Queries queries(std::move(k));
   queries.k00_ = std::move(k00);
+  queries.ulps_ = ulps;
+  return queries;
+}
+
+Queries Queries::with_low_parts(Matrix low) const {
+  Queries queries = *this;
+  if (low.size() == 0) return queries;
+  if (k00_) throw InputError("only points have low parts");
+  check_low_parts(rows().rows(), rows().cols(), low);
+  if (!low.isZero(0)) queries.low_ = std::make_shared<const Matrix>(std::move(low));
   return queries;
 }
 

@@ -7,7 +7,8 @@
 
 namespace hypercircle {
 
-void symmetrise(Matrix& a, Index n, const char* name) {
+void symmetrise(Matrix& a, Index n, const char* name, double ulps) {
+  const double leeway = std::max(1e-12, 2 * ulps * kUnit);
   if (a.rows() != n || a.cols() != n) {
     throw InputError(
         fmt::format("the {} is {} by {}, but there are {} samples", name, a.rows(), a.cols(), n));
@@ -16,7 +17,7 @@ void symmetrise(Matrix& a, Index n, const char* name) {
   const Vector size = a.diagonal().cwiseAbs().cwiseSqrt();
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < j; ++i) {
-      if (std::abs(a(i, j) - a(j, i)) > 1e-12 * size[i] * size[j]) {
+      if (std::abs(a(i, j) - a(j, i)) > leeway * size[i] * size[j]) {
         throw InputError(fmt::format(
             "the {} is not symmetric: it has {} in row {}, column {}, but {} across the diagonal",
             name, a(i, j), i + 1, j + 1, a(j, i)));
@@ -37,7 +38,7 @@ Whitening::Whitening(Matrix covariance, Index n) : matrix_(Matrix::Identity(n, n
     throw InputError("the covariance's diagonal must be from 1e-60 to 1e60");
   }
   solve_triangular(covariance, Eigen::Lower, Form::plain, matrix_);
-  error_ = 8 * kUnit * square(norm(deviations));
+  error_ = summation_error(n / 2) * square(norm(deviations));
   if (!(error_ < 1e-3)) {
     throw InputError("the covariance is not positive definite, to within rounding");
   }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "core/linalg/dense.h"
+#include "core/numeric/precision.h"
 
 namespace hypercircle {
 
-// Averages a with its transpose. Throws InputError unless it is finite, n × n and symmetric.
-void symmetrise(Matrix& a, Index n, const char* name);
+// Averages a with its transpose. Throws InputError unless it is finite, n × n and symmetric to
+// within its accuracy.
+void symmetrise(Matrix& a, Index n, const char* name, double ulps = 0);
 
 class Whitening {
  public:
@@ -20,6 +22,11 @@ class Whitening {
   [[nodiscard]] const Vector& weights() const { return weights_; }
   // The relative error of |W·r| as a measure of the noise.
   [[nodiscard]] double error() const { return error_; }
+
+  // The error of apply(), as a share of |W|·|rows|.
+  [[nodiscard]] double product_error() const {
+    return static_cast<double>(diagonal() ? 2 : matrix_.rows() + 1) * kUnit;
+  }
 
   // rows = W·rows
   void apply(Block rows) const;

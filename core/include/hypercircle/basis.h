@@ -13,15 +13,19 @@ namespace hypercircle {
 struct Samples {
   Matrix x;                  // one point in each row; empty with a Gram matrix
   Vector y;                  // one value for each point
-  Vector sigma{};            // if given, noise is measured in units of each row's scale
+  Vector sigma{};            // if given, noise is in units of each row's scale; 0 is exact
   Matrix covariance{};       // if given, l2 noise is measured in units of this covariance
   double offset = 0;         // delta bounds the norm of f − offset
   std::vector<Index> log{};  // the inputs whose logarithm the kernel sees
+  // For inputs that a double cannot hold, such as times: each is x + x_low, to 2^-102 of its size.
+  // A user's own kernel sees only the doubles.
+  Matrix x_low{};
 };
 
 // The inner products of the measurements, in a Hilbert space that needs no points.
 struct Gram {
   Matrix matrix;
+  double ulps = 8;  // each entry is within this many times 2^-53·sqrt(G_ii·G_jj)
 };
 
 struct Limits {
@@ -43,6 +47,7 @@ class Basis {
   // The numerical rank of the finest factorisation so far; 0 if none was needed.
   [[nodiscard]] Index rank() const;
 
+  explicit Basis(std::shared_ptr<const Ladder> ladder) : ladder_(std::move(ladder)) {}
   [[nodiscard]] const Ladder& ladder() const { return *ladder_; }
 
  private:

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace hypercircle {
 
@@ -26,14 +27,27 @@ class RowError : public InputError {
   std::string cause;   // the message without the row
 };
 
-// It is proven that no function fits the assumptions. Either value, with the other assumption kept,
-// makes the problem feasible. Both are rounded up to a few digits; a delta may be infinite.
+// What is proven of the smallest delta or epsilon that a function fits: none below `low` does, and
+// `high` does. `high` is infinite if no value is known to work, and `low` if none can.
+struct Bracket {
+  double low = 0;
+  double high = 0;
+
+  // The two agree to about four digits, so `high` may be called the smallest.
+  [[nodiscard]] bool sharp() const { return high <= low * (1 + 1e-4) || high == 0; }
+};
+
+// It is proven that no function fits the assumptions.
 class Infeasible : public std::runtime_error {
  public:
-  Infeasible(double smallest_delta, double smallest_epsilon);
+  Infeasible(Bracket delta, Bracket epsilon, std::vector<std::ptrdiff_t> rows = {});
 
-  double smallest_delta;
+  // Each is for the other assumption kept as it is, and its `high` is rounded up to a few digits.
+  Bracket delta_needed;
+  Bracket epsilon_needed;
+  double smallest_delta;  // delta_needed.high
   double smallest_epsilon;
+  std::vector<std::ptrdiff_t> rows;  // the few that weigh most in the proof, heaviest first
 };
 
 // A solver or its plugin failed.

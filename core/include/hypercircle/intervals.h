@@ -54,6 +54,9 @@ struct Witness {
   Vector samples;  // one for each row of the samples
   double query = 0;
   double value = 0;  // the query applied to f
+  // Each coefficient is the sum of its two parts. A smooth kernel's are huge, and cancel.
+  Vector samples_low{};
+  double query_low = 0;
 };
 struct Witnesses {
   Witness lower;

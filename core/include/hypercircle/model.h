@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "hypercircle/basis.h"
+#include "hypercircle/errors.h"
 #include "hypercircle/execution.h"
 
 namespace hypercircle {
@@ -29,8 +30,10 @@ class Model {
 
   [[nodiscard]] const Basis& basis() const { return basis_; }
   [[nodiscard]] const Assumptions& assumptions() const { return assumptions_; }
-  // The norm of the smallest function that fits the samples to within epsilon, from above.
-  [[nodiscard]] double smallest_delta() const;
+  // The norm of the smallest function that fits the samples to within epsilon.
+  [[nodiscard]] Bracket delta_needed() const;
+  // The same from above; infinite if no function is known to fit.
+  [[nodiscard]] double smallest_delta() const { return delta_needed().high; }
 
   [[nodiscard]] const NoiseModel& noise_model() const { return *noise_model_; }
 

@@ -18,9 +18,10 @@ struct Constant : Family {
   static constexpr std::string_view kSummary = "1";
   static constexpr bool kStationary = true;
   static double ulps(Parameters /*parameters*/, Point /*x*/) { return 2; }
+  static double rate(Parameters /*parameters*/, Point /*x*/, Index /*input*/) { return 0; }
 
-  template <class T>
-  static HWY_INLINE T argument(const Pair<T>& /*pair*/, const KernelNode& /*node*/) {
+  template <class T, bool kLowParts>
+  static HWY_INLINE T argument(const Pair<T, kLowParts>& /*pair*/, const KernelNode& /*node*/) {
     return number<T>(1.0);
   }
 };
@@ -31,9 +32,12 @@ struct DotProduct : Family {
   static double ulps(Parameters /*parameters*/, Point x) {
     return 2 + static_cast<double>(x.size());
   }
+  static double rate(Parameters degree, Point x, Index input) {
+    return (degree.empty() ? 2 : 2 * degree[0]) / (1 + std::abs(x[input]));
+  }
 
-  template <class T>
-  static HWY_INLINE T argument(const Pair<T>& pair, const KernelNode& /*node*/) {
+  template <class T, bool kLowParts>
+  static HWY_INLINE T argument(const Pair<T, kLowParts>& pair, const KernelNode& /*node*/) {
     T sum = number<T>(1.0);
     for (Index j = 0; j < pair.inputs(); ++j) {
       sum = mul_add(kSign > 0 ? pair.x(j) : -pair.x(j), pair.y(j), sum);
@@ -76,6 +80,7 @@ struct Rational : DotProduct<-1> {
   static double ulps(Parameters /*parameters*/, Point x) {
     return 2 + static_cast<double>(x.size()) / room(x);
   }
+  static double rate(Parameters /*parameters*/, Point x, Index /*input*/) { return 2 / room(x); }
 
   template <class T>
   static HWY_INLINE T value(const T& denominator, const KernelNode& /*node*/) {

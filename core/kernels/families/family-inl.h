@@ -19,30 +19,40 @@ namespace hypercircle::HWY_NAMESPACE {
 
 // One point x against a vector of points y. A Dual differentiates in x, and a Dual of Duals in
 // both.
-template <class T>
+template <class T, bool kLowParts>
 class Pair {
  public:
-  Pair(Point x, const double* y, Index stride, Index derivative)
-      : x_(x), y_(y), stride_(stride), derivative_(derivative) {}
+  Pair(const Point& x, const PointsView& y, Index first, Index derivative)
+      : x_(x), y_(y), first_(first), derivative_(derivative) {}
 
   [[nodiscard]] HWY_INLINE Index inputs() const { return std::ssize(x_); }
-  [[nodiscard]] HWY_INLINE T x(Index j) const { return seeded({raw_x(j), splat(0.0)}, j, 1, 0); }
-  [[nodiscard]] HWY_INLINE T y(Index j) const { return seeded({raw_y(j), splat(0.0)}, j, 0, 1); }
+  [[nodiscard]] HWY_INLINE T x(Index j) const { return seeded(raw_x(j), j, 1, 0); }
+  [[nodiscard]] HWY_INLINE T y(Index j) const { return seeded(raw_y(j), j, 0, 1); }
   [[nodiscard]] HWY_INLINE T difference(Index j) const {
-    return seeded(exact_sum(raw_x(j), -raw_y(j)), j, 1, -1);
+    return seeded(raw_difference(j), j, 1, -1);
   }
 
   // The difference less its nearest multiple of the period, as accurate however many periods.
   [[nodiscard]] HWY_INLINE T wrapped_difference(Index j, double period) const {
-    const TwofoldPack whole = exact_sum(raw_x(j), -raw_y(j));
+    const TwofoldPack whole = raw_difference(j);
     const TwofoldPack turns = exact_product(hn::Round(whole.hi / splat(period)), splat(period));
     return seeded(TwofoldPack{whole.hi - turns.hi, splat(0.0)} + exact_sum(whole.lo, -turns.lo), j,
                   1, -1);
   }
 
  private:
-  [[nodiscard]] HWY_INLINE Pack raw_x(Index j) const { return splat(x_[j]); }
-  [[nodiscard]] HWY_INLINE Pack raw_y(Index j) const { return load(y_ + j * stride_); }
+  [[nodiscard]] HWY_INLINE TwofoldPack raw_x(Index j) const {
+    return {splat(x_[j]), splat(kLowParts && x_.low != nullptr ? x_.low[j] : 0.0)};
+  }
+  [[nodiscard]] HWY_INLINE TwofoldPack raw_y(Index j) const {
+    const Index at = first_ + j * y_.stride;
+    return {load(y_.data + at), kLowParts && y_.low != nullptr ? load(y_.low + at) : splat(0.0)};
+  }
+  [[nodiscard]] HWY_INLINE TwofoldPack raw_difference(Index j) const {
+    const TwofoldPack x = raw_x(j), y = raw_y(j);
+    const TwofoldPack leading = exact_sum(x.hi, -y.hi);
+    return kLowParts ? leading + exact_sum(x.lo, -y.lo) : leading;
+  }
 
   [[nodiscard]] HWY_INLINE T seeded(const TwofoldPack& value, Index j, double in_x,
                                     double in_y) const {
@@ -57,9 +67,9 @@ class Pair {
     return out;
   }
 
-  Point x_;
-  const double* y_;
-  Index stride_;
+  const Point& x_;
+  const PointsView& y_;
+  Index first_;
   Index derivative_;
 };
 

@@ -31,9 +31,12 @@ struct Periodic : Family {
   static double ulps(Parameters /*parameters*/, Point x) {
     return 8 + static_cast<double>(x.size()) / 4;
   }
+  static double rate(Parameters parameters, Point /*x*/, Index /*input*/) {
+    return 2 * kPi.hi / (std::min(parameters[0], 1.0) * parameters[1]);
+  }
 
-  template <class T>
-  static HWY_INLINE T argument(const Pair<T>& pair, const KernelNode& node) {
+  template <class T, bool kLowParts>
+  static HWY_INLINE T argument(const Pair<T, kLowParts>& pair, const KernelNode& node) {
     T sum = number<T>(0.0);
     for (Index j = 0; j < pair.inputs(); ++j) {
       const T s =

@@ -29,9 +29,12 @@ struct Radial : Family {
   static double ulps(Parameters /*scales*/, Point x) {
     return 5 + static_cast<double>(x.size()) / 8;
   }
+  static double rate(Parameters scales, Point /*x*/, Index input) {
+    return 2 / scales[scales.size() > 1 ? input : 0];
+  }
 
-  template <class T>
-  static HWY_INLINE T argument(const Pair<T>& pair, const KernelNode& node) {
+  template <class T, bool kLowParts>
+  static HWY_INLINE T argument(const Pair<T, kLowParts>& pair, const KernelNode& node) {
     const DoubleDouble* rate = node.constants.data();
     const Index step = node.constants.size() > 1 ? 1 : 0;
     T scaled = pair.difference(0) * number<T>(rate[0]);

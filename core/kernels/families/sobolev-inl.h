@@ -40,9 +40,12 @@ struct Sobolev : Family {
   static double ulps(Parameters order, Point x) {
     return 2 + 3 * order[0] * static_cast<double>(x.size());
   }
+  static double rate(Parameters order, Point x, Index input) {
+    return 4 * order[0] / (1 + x[input]);
+  }
 
-  template <class T>
-  static HWY_INLINE T argument(const Pair<T>& pair, const KernelNode& node) {
+  template <class T, bool kLowParts>
+  static HWY_INLINE T argument(const Pair<T, kLowParts>& pair, const KernelNode& node) {
     const Index m = std::ssize(node.constants) / 2;
     const DoubleDouble* constants = node.constants.data();
     T product = number<T>(1.0);
@@ -50,7 +53,7 @@ struct Sobolev : Family {
       const T x = pair.x(input);
       const T y = pair.y(input);
       const T difference = pair.difference(input);
-      const Mask x_is_low = lead(x) <= lead(y);
+      const Mask x_is_low = lead(difference) <= splat(0.0);
       const T low = choose(x_is_low, x, y);
       const T gap = choose(x_is_low, -difference, difference);
       T taylor = number<T>(constants[m - 1]);
