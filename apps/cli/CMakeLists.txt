@@ -10,14 +10,17 @@ add_library(
   ${commands}
   frame/arguments.cc
   frame/progress.cc
+  options/column_names.cc
   options/data.cc
   options/grid.cc
   options/model.cc
   options/output.cc
   options/plugins.cc
+  options/points.cc
   options/queries.cc
   options/solver.cc
   program.cc
+  results/infeasible.cc
   results/listing.cc
   results/picture.cc
   results/witness_file.cc)

@@ -4,13 +4,13 @@
 #include <tbb/global_control.h>
 
 #include <algorithm>
-#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <new>
 #include <optional>
 
 #include "apps/cli/frame/command.h"
+#include "apps/cli/results/infeasible.h"
 #include "apps/table/output.h"
 #include "apps/table/text.h"
 #include "core/support/machine.h"
@@ -20,6 +20,12 @@ namespace hypercircle {
 namespace {
 
 enum Exit : int { success = 0, failure = 1, bad_input = 2, infeasible = 3 };
+
+// An Infeasible, in the terms of the options and files.
+class NothingFits : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 std::vector<Command> commands() {
   return {
@@ -119,10 +125,10 @@ void run_command(Command command, const std::vector<std::string>& words) {
     const Origin& origin = error.table == RowError::Table::samples ? job.samples : job.queries;
     if (origin.file().empty()) throw;
     throw InputError(origin.locate(error.row) + ": " + error.cause);
-  } catch (const Infeasible&) {
+  } catch (const Infeasible& error) {
     // It shows which columns and derived values led there.
     tell_summary(job);
-    throw;
+    throw NothingFits(explain(error, job.samples));
   }
   tell_summary(job);
 }
@@ -146,20 +152,6 @@ void dispatch(const std::vector<std::string>& words) {
   throw InputError(fmt::format("unknown command {}. The commands are {}", excerpt(name), names));
 }
 
-std::string explain(const Infeasible& error) {
-  const std::string epsilon = format_number(error.smallest_epsilon);
-  if (!std::isfinite(error.smallest_delta)) {
-    return fmt::format(
-        "no function fits the samples to within this epsilon, whatever its norm.\nWith delta as it "
-        "is, the least that works is\n  --epsilon {}",
-        epsilon);
-  }
-  return fmt::format(
-      "no function fits the samples under these assumptions.\nWith the other kept as it is, the "
-      "least that works is either\n  --delta {}\nor\n  --epsilon {}",
-      format_number(error.smallest_delta), epsilon);
-}
-
 int fail(Exit code, std::string_view message) {
   tell(fmt::format("hypercircle: {}", message));
   return code;
@@ -174,8 +166,8 @@ int run_program(const std::vector<std::string>& words) {
     return success;
   } catch (const InputError& error) {
     return fail(bad_input, error.what());
-  } catch (const Infeasible& error) {
-    return fail(infeasible, explain(error));
+  } catch (const NothingFits& error) {
+    return fail(infeasible, error.what());
   } catch (const NoAddressSpace& error) {
     return fail(failure, error.what());
   } catch (const std::bad_alloc&) {

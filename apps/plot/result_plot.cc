@@ -3,13 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "apps/plot/results/scene.h"
+#include "apps/table/dates.h"
 #include "apps/table/text.h"
 #include "hypercircle/errors.h"
 
 namespace hypercircle::plot {
 namespace {
+
+constexpr double kStepsInBand = 400;
+constexpr Index kLinesInMap = 48;
 
 std::unique_ptr<Cells> make_cells(std::size_t axes) {
   return axes < 2 ? std::make_unique<Cells>(1600, 2) : std::make_unique<Cells>(300, 300);
@@ -76,6 +81,45 @@ void ResultPlot::add(const Eigen::Ref<const Matrix>& points, const Vector& fit) 
   for (Index row = 0; row < points.rows(); ++row) gather(points, row, {.midpoint = fit[row]});
 }
 
+Matrix ResultPlot::missing_from_band() const {
+  const std::vector<Cell> cells = cells_->filled();
+  if (cells.size() < kFewestForBand) return {};
+  const Range& range = cells_->range(0);
+  std::vector<double> values;
+  for (std::size_t i = 1; i < cells.size(); ++i) {
+    const double from = cells[i - 1].place[0].high;
+    const double to = cells[i].place[0].low;
+    const double steps = std::round(kStepsInBand * (range.share(to) - range.share(from)));
+    for (int step = 1; step < steps; ++step) {
+      values.push_back(labels_.inputs[varying_[0]].value(std::lerp(from, to, step / steps)));
+    }
+  }
+  Matrix points = first_.transpose().replicate(std::ssize(values), 1);
+  std::ranges::copy(values, points.col(varying_[0]).begin());
+  return points;
+}
+
+Matrix ResultPlot::missing_from_map() const {
+  const auto is_log = [&](Index input) { return labels_.inputs[input].scale == Scale::log; };
+  if (std::ranges::none_of(varying_, is_log)) return {};
+  Matrix points = first_.transpose().replicate(kLinesInMap * kLinesInMap, 1);
+  for (const int side : {0, 1}) {
+    const Range& range = cells_->range(side);
+    const Index input = varying_[side];
+    for (Index row = 0; row < points.rows(); ++row) {
+      const Index line = side == 0 ? row / kLinesInMap : row % kLinesInMap;
+      const double share = (static_cast<double>(line) + 0.5) / kLinesInMap;
+      points(row, input) = labels_.inputs[input].value(std::lerp(range.low, range.high, share));
+    }
+  }
+  return points;
+}
+
+Matrix ResultPlot::missing_points(bool grid) const {
+  if (varying_.size() == 1) return missing_from_band();
+  return varying_.size() == 2 && grid ? missing_from_map() : Matrix();
+}
+
 std::string ResultPlot::svg(const Matrix& x, const Vector& y) const {
   const std::vector<Index> shown = varying_.empty() ? std::vector<Index>{0} : varying_;
   std::string slice;
@@ -83,8 +127,9 @@ std::string ResultPlot::svg(const Matrix& x, const Vector& y) const {
   for (Index input = 0; input < first_.size(); ++input) {
     if (std::ranges::count(shown, input) > 0) continue;
     const Axis& axis = labels_.inputs[input];
-    slice += fmt::format("{} {} = {}", slice.empty() ? "at" : ",", axis.label,
-                         (axis.scale == Scale::date ? format_date : format_number)(first_[input]));
+    slice += fmt::format(
+        "{} {} = {}", slice.empty() ? "at" : ",", axis.label,
+        (axis.scale == Scale::date ? format_rounded_date : format_number)(first_[input]));
     if (x.rows() > 0) on_slice = on_slice && x.col(input).array() == first_[input];
   }
   const auto kept = [&](const Eigen::Ref<const Vector>& column) {
@@ -97,7 +142,7 @@ std::string ResultPlot::svg(const Matrix& x, const Vector& y) const {
 
   const std::vector<double> sample_y = kept(y);
   std::array<std::vector<double>, 2> sample_x;
-  Scene scene{{}, labels_.response, *cells_, has_intervals_, {}, sample_y};
+  Scene scene{{}, labels_.response, *cells_, has_intervals_, {}, sample_y, labels_.estimated};
   for (std::size_t axis = 0; axis < shown.size(); ++axis) {
     if (x.rows() > 0) sample_x.at(axis) = kept(x.col(shown[axis]));
     scene.axes.push_back(labels_.inputs[shown[axis]]);

@@ -16,6 +16,7 @@ struct Labels {
   std::string response;  // or what else is bounded, such as "dy/dx"
   std::string title{};
   std::string subtitle{};
+  bool estimated = false;  // the assumptions came from the data, so nothing is guaranteed
 };
 
 struct Cell;
@@ -33,6 +34,11 @@ class ResultPlot {
   void add(const Eigen::Ref<const Matrix>& points, std::span<const Interval> intervals);
   void add(const Eigen::Ref<const Matrix>& points, const Vector& fit);
 
+  // Further points whose results the picture needs, since it joins neighbours: where those so far
+  // are more than about two pixels apart along a band, or crowd to one side of a map whose axis is
+  // logarithmic. A map is filled only if the results are a grid, whose whole box may be asked for.
+  [[nodiscard]] Matrix missing_points(bool grid) const;
+
   // An SVG file that also shows these samples, or those on the slice. With an empty y, as for a
   // derivative, only the samples' places are marked.
   [[nodiscard]] std::string svg(const Matrix& x, const Vector& y) const;
@@ -40,6 +46,8 @@ class ResultPlot {
  private:
   void gather(const Eigen::Ref<const Matrix>& points, Index row, Cell result);
   void vary(Index input);
+  [[nodiscard]] Matrix missing_from_band() const;
+  [[nodiscard]] Matrix missing_from_map() const;
 
   Labels labels_;
   Vector first_;                // the first query

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace hypercircle::plot {
 namespace {
@@ -21,20 +22,48 @@ std::string cut(std::string_view text, double letters) {
   return std::string(text);
 }
 
+// The length of the UTF-8 character at the front, if it is beyond ASCII and safe to draw; else 0.
+std::size_t drawable_length(std::string_view bytes) {
+  const auto lead = static_cast<unsigned char>(bytes[0]);
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > bytes.size()) return 0;
+  char32_t code = lead & 0x7fU >> length;
+  for (const char byte : bytes.substr(1, length - 1)) {
+    if (starts_letter(byte)) return 0;
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3fU);
+  }
+  // Below these are the overlong forms, and the controls of Latin-1.
+  constexpr std::array<char32_t, 3> kLeast{0xa0, 0x800, 0x10000};
+  const auto within = [code](char32_t first, char32_t last) {
+    return code >= first && code <= last;
+  };
+  const bool in_xml =
+      within(kLeast.at(length - 2), 0x10ffff) && !within(0xd800, 0xdfff) && !within(0xfffe, 0xffff);
+  // These break the line, or reorder the text around the name.
+  const bool disturbs = within(0x2028, 0x202e) || within(0x2066, 0x2069);
+  return in_xml && !disturbs ? length : 0;
+}
+
 }  // namespace
 
 std::string escape(std::string_view bytes) {
   constexpr std::string_view kSpecial = "&<>\"'\\";
   constexpr std::array kSpelling{"&amp;", "&lt;", "&gt;", "&quot;", "&#39;", "\\"};
   std::string text;
-  while (true) {
-    const std::size_t end = bytes.find_first_of(kSpecial);
-    const std::string quoted = fmt::format("{:?}", bytes.substr(0, end));
-    text.append(quoted, 1, quoted.size() - 2);
-    if (end == std::string_view::npos) return text;
-    text += kSpelling.at(kSpecial.find(bytes[end]));
-    bytes.remove_prefix(end + 1);
+  while (!bytes.empty()) {
+    const std::size_t length = drawable_length(bytes);
+    if (length > 0) {
+      text += bytes.substr(0, length);
+    } else if (const std::size_t special = kSpecial.find(bytes[0]); special < kSpecial.size()) {
+      text += kSpelling.at(special);
+    } else if (bytes[0] >= ' ' && bytes[0] <= '~') {
+      text += bytes[0];
+    } else {
+      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes[0]));
+    }
+    bytes.remove_prefix(std::max<std::size_t>(length, 1));
   }
+  return text;
 }
 
 std::string typeset(std::string number) {

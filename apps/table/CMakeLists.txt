@@ -11,6 +11,7 @@ add_library(
   text/dates.cc
   text/names.cc
   text/numbers.cc
+  text/precise.cc
   writer.cc)
 hypercircle_source_target(hypercircle_table)
 target_include_directories(hypercircle_table PUBLIC ${PROJECT_SOURCE_DIR}/core/include)

@@ -48,6 +48,18 @@ int standard_stream(const struct stat& file) {
 
 }  // namespace
 
+std::filesystem::path real_target(const std::string& path, std::error_code& error) {
+  namespace fs = std::filesystem;
+  constexpr int kMostLinks = 40;  // as in Linux
+  fs::path target = fs::absolute(path, error);
+  std::error_code missing;
+  for (int links = 0; !error && fs::is_symlink(target, missing); ++links) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+    if (links == kMostLinks) error = std::make_error_code(std::errc::too_many_symbolic_link_levels);
+  }
+  return error ? fs::path() : fs::weakly_canonical(target, error);
+}
+
 Output::Output(std::string path) : path_(std::move(path)) {
   struct stat existing {};
   const bool exists = path_ != "-" && stat(path_.c_str(), &existing) == 0;
@@ -59,6 +71,7 @@ Output::Output(std::string path) : path_(std::move(path)) {
   } else if (!exists) {
     open_temporary(0666);
   } else if (access(path_.c_str(), W_OK) == 0) {
+    replaces_ = true;
     open_temporary(existing.st_mode & 0777);
     // The umask may have cleared some of the replaced file's permissions.
     fchmod(descriptor_, existing.st_mode & 0777);
@@ -69,7 +82,7 @@ Output::Output(std::string path) : path_(std::move(path)) {
 void Output::open_temporary(unsigned mode) {
   // A symbolic link stays, and the file behind it is replaced.
   std::error_code error;
-  target_ = std::filesystem::weakly_canonical(path_, error);
+  target_ = real_target(path_, error);
   errno = error ? error.value() : ENOENT;
   if (error || !target_.has_filename()) fail();
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
@@ -96,6 +109,9 @@ void Output::write(std::string_view bytes) {
 }
 
 void Output::close() {
+  // A crash could otherwise keep the rename and lose the bytes, and so both the old and the new.
+  // EINVAL comes from a file system that cannot sync.
+  if (descriptor_ >= 0 && replaces_ && fsync(descriptor_) != 0 && errno != EINVAL) fail();
   if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0) fail();
 }
 

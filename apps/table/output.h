@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace hypercircle {
 
@@ -34,7 +35,11 @@ class Output {
   std::filesystem::path target_;
   std::string temporary_;  // empty when writing directly
   int descriptor_ = -1;
+  bool replaces_ = false;
 };
+
+// Where a file written to `path` would be: behind every symbolic link, even one that dangles.
+[[nodiscard]] std::filesystem::path real_target(const std::string& path, std::error_code& error);
 
 void write_file(const std::string& path, std::string_view bytes);
 

@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <mutex>
 #include <span>
 
+#include "apps/table/dates.h"
 #include "apps/table/text.h"
 #include "hypercircle/errors.h"
 
@@ -23,61 +26,124 @@ bool is_total(std::string_view cell) {
          equal_ignoring_case(cell, "grand total");
 }
 
+// Some consecutive rows. Most files have no low parts, and get no room for them.
+struct Piece {
+  Matrix values;
+  Matrix low{};
+};
+
+// One part of each piece, one below the other, with zeros for the pieces that lack it.
+Matrix stacked(std::vector<Piece>& pieces, Matrix Piece::*part, Index rows, Index columns) {
+  if (pieces.size() == 1) return std::move(pieces.front().*part);
+  Matrix whole(rows, columns);
+  Index first = 0;
+  for (const Piece& piece : pieces) {
+    auto block = whole.middleRows(first, piece.values.rows());
+    if ((piece.*part).size() > 0) {
+      block = piece.*part;
+    } else {
+      block.setZero();
+    }
+    first += block.rows();
+  }
+  return whole;
+}
+
 // Turns records into rows of the wanted columns.
 class RowParser {
  public:
-  RowParser(const std::string& file, const Layout& layout, const std::vector<Index>& wanted)
-      : file_(file), layout_(layout), wanted_(wanted), is_wanted_(layout.columns.size()) {
-    for (const Index column : wanted) is_wanted_.at(column) = 1;
+  RowParser(const std::string& file, const Layout& layout, const std::vector<Index>& wanted,
+            Index precise)
+      : file_(file),
+        layout_(layout),
+        wanted_(wanted),
+        precise_(precise),
+        uses_(layout.columns.size()) {
+    for (const Index column : wanted) uses_.at(column) = Use::rounded;
+    for (Index j = 0; j < precise; ++j) uses_[wanted.at(j)] = Use::precise;
   }
 
   // Of several faults, reports the one on the earliest line.
-  [[nodiscard]] Matrix parse(std::span<const Record> records) const {
+  [[nodiscard]] Piece parse(std::span<const Record> records) const {
     const Index count = std::ssize(records);
-    Matrix values(count, std::ssize(wanted_));
-    const Index step = 1 + kCellsInTask / std::ssize(is_wanted_);
+    Piece piece{Matrix(count, std::ssize(wanted_))};
+    std::once_flag has_low;
+    const Index step = 1 + kCellsInTask / std::ssize(uses_);
     if (count > step) {
       try {
         tbb::parallel_for(Index{0}, count, step, [&](Index first) {
-          parse_rows(records.subspan(first, std::min(step, count - first)), values, first);
+          parse_rows(records.subspan(first, std::min(step, count - first)), piece, has_low, first);
         });
-        return values;
+        return piece;
       } catch (const InputError&) {
         // Found again below, in order.
       }
     }
-    parse_rows(records, values, 0);
-    return values;
+    parse_rows(records, piece, has_low, 0);
+    return piece;
+  }
+
+  // Whether the text has a field for each column, and a value in each that is wanted.
+  [[nodiscard]] bool is_row(std::string_view text) const {
+    std::vector<Precise> cells(uses_.size());
+    return !first_fault(text, cells);
+  }
+
+  // Whether a # at the start of a row could belong to its label.
+  [[nodiscard]] bool is_labelled() const {
+    return uses_.size() > 1 && uses_[0] == Use::none &&
+           layout_.columns[0].kind != Column::Kind::row_index;
   }
 
  private:
-  void parse_rows(std::span<const Record> records, Matrix& values, Index row) const {
-    std::vector<double> cells(is_wanted_.size());
+  enum class Use : std::uint8_t { none, rounded, precise };
+
+  void parse_rows(std::span<const Record> records, Piece& piece, std::once_flag& has_low,
+                  Index row) const {
+    std::vector<Precise> cells(uses_.size());
     for (const Record& record : records) {
-      parse_record(record, cells);
-      for (Index j = 0; j < values.cols(); ++j) values(row, j) = cells[wanted_[j]];
+      if (const auto column = first_fault(record.text, cells)) refuse(record, *column);
+      for (Index j = 0; j < piece.values.cols(); ++j) piece.values(row, j) = cells[wanted_[j]].high;
+      for (Index j = 0; j < precise_; ++j) {
+        const double low = cells[wanted_[j]].low;
+        if (low == 0) continue;
+        std::call_once(has_low, [&] { piece.low.setZero(piece.values.rows(), precise_); });
+        piece.low(row, j) = low;
+      }
       ++row;
     }
   }
 
-  void parse_record(const Record& record, std::vector<double>& cells) const {
-    Fields fields(record.text, layout_.separator);
+  // Fills the cells, up to the first column that is at fault, if any is.
+  [[gnu::always_inline]] std::optional<std::size_t> first_fault(std::string_view record,
+                                                                std::vector<Precise>& cells) const {
+    Fields fields(record, layout_.separator);
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const bool dates = layout_.columns[i].kind == Column::Kind::date;
-      if (!dates && layout_.mark == '.' && fields.next_if_plain(cells[i])) continue;
-      const auto field = fields.next();
-      if (!field) refuse(record, i);
-      if (is_wanted_[i] == 0) {
-        if (is_total(*field)) refuse(record, i);
-        continue;
+      std::string_view text;
+      if (dates || layout_.mark != '.' || !fields.next_if_plain(cells[i].high, text)) {
+        const auto field = fields.next();
+        if (!field || !read_cell(*field, i, cells[i])) return i;
+        text = *field;
       }
-      const auto value = dates ? parse_date(*field) : parse_number(*field, layout_.mark);
-      if (!value || !std::isfinite(*value)) refuse(record, i);
-      cells[i] = *value;
+      if (uses_[i] != Use::precise || dates) continue;
+      cells[i].low = is_short(text, cells[i].high) ? 0 : low_part(text, cells[i].high);
     }
     while (!fields.done()) {
-      if (!fields.next().value_or("").empty()) refuse(record, cells.size());
+      if (!fields.next().value_or("").empty()) return cells.size();
     }
+    return std::nullopt;
+  }
+
+  bool read_cell(std::string_view text, std::size_t column, Precise& cell) const {
+    if (uses_[column] == Use::none) return !is_total(text);
+    if (layout_.columns[column].kind == Column::Kind::date) {
+      const auto date = parse_date(text);
+      cell = date.value_or(Precise{});
+      return date.has_value();
+    }
+    cell.high = parse_number(text, layout_.mark).value_or(NAN);
+    return std::isfinite(cell.high);
   }
 
   [[noreturn]] void refuse(const Record& record, std::size_t column) const {
@@ -125,7 +191,8 @@ class RowParser {
   const std::string& file_;
   const Layout& layout_;
   const std::vector<Index>& wanted_;
-  std::vector<char> is_wanted_;
+  Index precise_;
+  std::vector<Use> uses_;
 };
 
 }  // namespace
@@ -143,11 +210,13 @@ std::string Origin::locate(Index row) const {
   return fmt::format("{}, line {}", file_, run->second + row - run->first);
 }
 
-TableReader::TableReader(const std::string& path, char mark)
-    : TableReader(path == "-" ? "standard input" : printable(path), file_source(path), mark) {}
+TableReader::TableReader(const std::string& path, char mark, HashRows hash_rows)
+    : TableReader(path == "-" ? "standard input" : printable(path), file_source(path), mark,
+                  hash_rows) {}
 
-TableReader::TableReader(std::string name, ByteSource source, char mark)
-    : records_(std::move(name), std::move(source)), layout_(read_layout(records_, mark)) {}
+TableReader::TableReader(std::string name, ByteSource source, char mark, HashRows hash_rows)
+    : records_(std::move(name), std::move(source), hash_rows),
+      layout_(read_layout(records_, mark)) {}
 
 std::vector<Index> TableReader::numeric_columns() const {
   std::vector<Index> found;
@@ -175,28 +244,40 @@ Index TableReader::require(std::string_view column) const {
                                list_names(columns())));
 }
 
-Rows TableReader::read(const std::vector<Index>& wanted, Index most) {
-  const RowParser parser(name(), layout_, wanted);
-  Rows rows{Matrix(), Origin(name())};
-  std::vector<Matrix> pieces;
+Rows TableReader::read(const std::vector<Index>& wanted, Index most, Index precise) {
+  const RowParser parser(name(), layout_, wanted, precise);
+  // A row with a missing value is a row too. A row of sums has been marked as a comment on purpose.
+  const auto may_have_label = [&](std::string_view text) {
+    Fields fields(text, layout_.separator);
+    if (is_total(fields.next().value_or(""))) return false;
+    std::size_t width = 1;
+    while (fields.next()) ++width;
+    return parser.is_row(text) || (width == columns().size() && layout_.separator != ' ' &&
+                                   has_later_value(text, layout_.separator));
+  };
+  const auto on_comment = [&](const Record& record) {
+    const std::string_view after_hash = record.text.substr(record.text.find('#') + 1);
+    if (parser.is_labelled() && records_.hash_rows() == HashRows::unknown &&
+        may_have_label(after_hash)) {
+      refuse_hash_row(name(), record);
+    }
+    skipped_rows_ += parser.is_row(after_hash) ? 1 : 0;
+  };
+  Rows rows{Matrix(), Matrix(), Origin(name())};
+  std::vector<Piece> pieces;
   Index count = 0;
   while (count < most) {
     const Index batch = std::min(most - count, 1 + kCellsInBatch / std::ssize(columns()));
-    const auto& records = records_.take(layout_.separator, static_cast<std::size_t>(batch));
+    const auto& records =
+        records_.take(layout_.separator, static_cast<std::size_t>(batch), on_comment);
     if (records.empty()) break;
     pieces.push_back(parser.parse(records));
     for (const Record& record : records) rows.origin.add(count++, record.line);
   }
-  if (pieces.size() == 1) {
-    rows.values = std::move(pieces.front());
-    return rows;
+  if (std::ranges::any_of(pieces, [](const Piece& piece) { return piece.low.size() > 0; })) {
+    rows.low = stacked(pieces, &Piece::low, count, precise);
   }
-  rows.values.resize(count, std::ssize(wanted));
-  Index first = 0;
-  for (const Matrix& piece : pieces) {
-    rows.values.middleRows(first, piece.rows()) = piece;
-    first += piece.rows();
-  }
+  rows.values = stacked(pieces, &Piece::values, count, std::ssize(wanted));
   return rows;
 }
 

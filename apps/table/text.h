@@ -1,4 +1,4 @@
-// Numbers, dates and names, to and from text.
+// Numbers and names, to and from text.
 #pragma once
 
 #include <cstddef>
@@ -24,11 +24,6 @@ char* write_number(char* out, double value);
 // The closest number with this many significant digits that is not below, or not above, `value`.
 [[nodiscard]] double round_up(double value, int digits);
 [[nodiscard]] double round_down(double value, int digits);
-
-// An ISO 8601 date, with or without a time and a zone, as days since 1970-01-01 00:00 UTC.
-[[nodiscard]] std::optional<double> parse_date(std::string_view text);
-// The reverse, in UTC and to the microsecond. Midnight has no time of day.
-[[nodiscard]] std::string format_date(double days);
 
 // A CSV field that a spreadsheet shows as text and never runs as a formula.
 [[nodiscard]] std::string csv_text(std::string_view text);

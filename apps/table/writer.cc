@@ -17,9 +17,19 @@ namespace {
 constexpr std::ptrdiff_t kCellsInSlice = 8192;
 constexpr std::ptrdiff_t kMostMeasuredRows = 1000;
 
+std::string spell(const Field& field, Precise value) {
+  if (field.date) return format_date(value, field.decimals);
+  return field.in_full ? format_in_full(value) : format_precise(value);
+}
+
+bool is_number(const Cell& cell) {
+  return std::holds_alternative<double>(cell) || std::holds_alternative<Precise>(cell);
+}
+
 std::string display(const Field& field, const Cell& cell) {
+  if (const auto* precise = std::get_if<Precise>(&cell)) return spell(field, *precise);
   if (const auto* number = std::get_if<double>(&cell)) {
-    if (field.date) return format_date(*number);
+    if (field.date) return spell(field, {*number, 0});
     // A number that is short enough is shown exactly, whatever its binary expansion.
     const std::string rounded = fmt::format("{:.{}g}", *number, field.digits);
     const std::string exact = format_number(*number);
@@ -38,7 +48,7 @@ std::size_t width_of(std::string_view text) {
 
 // What follows a number's whole part.
 std::size_t tail_of(const Field& field, const Cell& cell, std::string_view shown) {
-  if (field.date || !std::holds_alternative<double>(cell)) return 0;
+  if (field.date || !is_number(cell)) return 0;
   return shown.size() - std::min(shown.size(), shown.find_first_of(".e"));
 }
 
@@ -68,10 +78,13 @@ class TableWriter::Text {
     const auto* number = std::get_if<double>(&cell);
     if (number != nullptr && (!json || std::isfinite(*number))) {
       if (field.date) {
-        add_text(format_date(*number), json);
+        add_precise(field, {*number, 0}, json);
       } else {
         add(*number);
       }
+    } else if (const auto* precise = std::get_if<Precise>(&cell);
+               precise != nullptr && (!json || std::isfinite(precise->high))) {
+      add_precise(field, *precise, json);
     } else if (const auto* text = std::get_if<std::string>(&cell)) {
       add_text(*text, json);
     } else if (const auto* flag = std::get_if<bool>(&cell)) {
@@ -85,6 +98,13 @@ class TableWriter::Text {
   void clear() { size_ = 0; }
 
  private:
+  void add_precise(const Field& field, Precise value, bool json) {
+    const bool quoted = json && field.date;
+    if (quoted) add('"');
+    add(spell(field, value));
+    if (quoted) add('"');
+  }
+
   void add_text(std::string_view text, bool json) {
     if (!is_plain_word(text)) return add(json ? json_text(text) : csv_text(text));
     if (json) add('"');
@@ -148,7 +168,7 @@ void TableWriter::append_aligned(std::span<const Cell> cells, Text& text) const 
   for (std::size_t i = 0; i < cells.size(); ++i) {
     std::string shown = display(fields_[i], cells[i]);
     const auto [width, tail, left] = alignments_[i];
-    if (std::holds_alternative<double>(cells[i])) {
+    if (is_number(cells[i])) {
       shown.append(tail - std::min(tail, tail_of(fields_[i], cells[i], shown)), ' ');
     }
     const std::string padding(width - std::min(width, width_of(shown)), ' ');

@@ -10,6 +10,9 @@
 #include <variant>
 #include <vector>
 
+#include "apps/table/dates.h"
+#include "apps/table/precise.h"
+
 namespace hypercircle {
 
 enum class Format : std::uint8_t { table, csv, json };
@@ -18,10 +21,12 @@ struct Field {
   std::string name;
   int digits = 6;     // significant digits in a table, rounded to nearest; CSV and JSON are exact
   bool date = false;  // its numbers are days since 1970, written as ISO dates
+  int decimals = kDateOnly;  // the form that all of those dates share
+  bool in_full = false;      // a Precise is written with all its digits
 };
 
 // An empty cell, and in JSON a number that is not finite, is null.
-using Cell = std::variant<std::monostate, double, bool, std::string>;
+using Cell = std::variant<std::monostate, double, bool, std::string, Precise>;
 
 class TableWriter {
  public:

@@ -38,8 +38,8 @@ double chi_squared_99(Index freedom) {
   return static_cast<double>(freedom) * std::pow(1 - spread + 2.3263 * std::sqrt(spread), 3);
 }
 
-Intervals rough_bound(const Model& model, const Matrix& points, const Execution& execution) {
-  return bound(model, points, {.settings = {.tolerance = 1e-2, .execution = execution}});
+Intervals rough_bound(const Model& model, const Queries& queries, const Execution& execution) {
+  return bound(model, queries, {.settings = {.tolerance = 1e-2, .execution = execution}});
 }
 
 double median_width(const Model& model, const Execution& execution) {
@@ -107,7 +107,8 @@ std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
   const auto blind = retuned(tuning, std::span(rows).subspan(count),
                              known.epsilon ? known : all_but_epsilon(tuning), limits, execution);
   if (!blind) return std::nullopt;
-  const Intervals intervals = rough_bound(blind->model(execution), held.x, execution);
+  const Queries queries = Queries(held.x).with_low_parts(held.x_low);
+  const Intervals intervals = rough_bound(blind->model(execution), queries, execution);
   const Vector distances = Vector::NullaryExpr(count, [&](Index i) {
     return std::max({0.0, intervals[i].lower - held.y[i], held.y[i] - intervals[i].upper});
   });
@@ -122,6 +123,12 @@ std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
       .allowed = known.epsilon.value_or(blind->deviation * std::sqrt(chi_squared_99(count)))};
 }
 
+bool is_all_but_exact(const Tuning& tuning) {
+  const Vector& y = tuning.basis.samples().y;
+  return tuning.residuals.cwiseAbs().maxCoeff() <
+         kLeastVisibleNoise * (y.maxCoeff() - y.minCoeff());
+}
+
 // Compares a given epsilon with the residuals of the fit that is most likely without it.
 std::optional<std::string> doubt_of_epsilon(const Tuning& tuning, const Limits& limits,
                                             const Execution& execution) {
@@ -132,11 +139,7 @@ std::optional<std::string> doubt_of_epsilon(const Tuning& tuning, const Limits& 
                    .offset = samples.offset,
                    .never_log = tuning.known.never_log};
   const Tuning free = tuning.capped ? tune_unreviewed(samples, rest, limits, execution) : tuning;
-  const double range = samples.y.maxCoeff() - samples.y.minCoeff();
-  if (free.leverage > kInterpolatingLeverage ||
-      free.residuals.cwiseAbs().maxCoeff() < kLeastVisibleNoise * range) {
-    return std::nullopt;
-  }
+  if (free.leverage > kInterpolatingLeverage || is_all_but_exact(free)) return std::nullopt;
   const double slack =
       rest.noise == Noise::l2 ? 0 : kFitErrors * free.deviation * std::sqrt(free.leverage);
   if (free.misfit - slack <= *tuning.known.epsilon) return std::nullopt;
@@ -161,7 +164,7 @@ double list_residuals(const Tuning& tuning, std::vector<Residual>& list) {
     list.push_back({.row = row, .value = residuals[row]});
   }
   // Where the fit all but interpolates, its residuals are uneven, and far smaller than the noise.
-  if (sizes[rows[0]] < tuning.deviation) return 0;
+  if (sizes[rows[0]] < tuning.deviation || (tuning.capped && is_all_but_exact(tuning))) return 0;
   // Half of a normal distribution is within 0.6745 deviations.
   return sizes[rows[0]] / (median(sizes) / 0.6745);
 }
@@ -206,11 +209,12 @@ Review review(const Tuning& tuning, const Limits& limits, const Execution& execu
         "check that row, or give each row a scale of its own.",
         worst));
   }
-  if (model.assumptions().delta < 1.1 * model.smallest_delta()) {
-    warnings.push_back(fmt::format(
-        "Delta barely exceeds the smallest that fits, {:.3g}. If it is too small, the band is too "
-        "narrow.",
-        model.smallest_delta()));
+  if (const Bracket needed = model.delta_needed(); model.assumptions().delta < 1.1 * needed.low) {
+    warnings.push_back(
+        fmt::format("Delta barely exceeds the smallest that fits, {}{:.3g}. If it is too small, "
+                    "the band is too "
+                    "narrow.",
+                    needed.sharp() ? "" : "at least ", needed.sharp() ? needed.high : needed.low));
   }
   return result;
 }

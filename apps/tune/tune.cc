@@ -68,7 +68,11 @@ void check(const Samples& samples, const Known& known, const Limits& limits) {
 }
 
 double mean_value(const Samples& samples) {
-  const Vector scales = tuning::noise_scales(samples);
+  Vector scales = tuning::noise_scales(samples);
+  // A few exact rows say little about the mean, so they count as a typical one.
+  if (tuning::has_exact_rows(samples)) {
+    scales = (samples.sigma.array() > 0).select(scales, scales.mean()).eval();
+  }
   const Vector weights = (scales.minCoeff() / scales.array()).square();
   const double mean = samples.y.dot(weights / weights.sum());
   return tuning::rounded_to(mean, (samples.y.array() - mean).abs().mean() / 100);
@@ -88,7 +92,8 @@ int epsilon_digits(Index n) {
 double smallest_delta(const Basis& basis, const Assumptions& assumptions,
                       const Execution& execution) {
   try {
-    return Model(basis, assumptions, execution).smallest_delta();
+    const double needed = Model(basis, assumptions, execution).smallest_delta();
+    return std::isfinite(needed) ? needed : assumptions.delta;
   } catch (const Infeasible& error) {
     if (!std::isfinite(error.smallest_delta)) throw;
     return error.smallest_delta;
@@ -101,6 +106,7 @@ double enough_epsilon(const Basis& basis, const Assumptions& assumptions,
   try {
     return Model(basis, assumptions, execution).assumptions().epsilon;
   } catch (const Infeasible& error) {
+    if (!std::isfinite(error.smallest_epsilon)) throw;
     return round_up(1.1 * error.smallest_epsilon, kDigits);
   }
 }
@@ -115,7 +121,9 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
   double s = noise.deviation;
   const double rho = (more_rows ? s * s : noise.variance) * scale / noise.amplitude;
   Curve fit;
-  run_with(execution, [&] { fit = tuning::fit_curve(samples, kernel, rho); });
+  run_with(execution, [&] {
+    fit = tuning::fit_curve(known.kernel ? samples : tuning::shifted(samples), kernel, rho);
+  });
   if (more_rows) {
     // With rho at the subsample's upper estimate, (misfit² + rho·norm²)/n is the noise's variance
     // where that is averaged out, and the same estimate where it is not.
@@ -140,8 +148,12 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
 
   const Basis basis(samples, kernel, limits);
   const double misfit = l2 ? fit.misfit : fit.largest;
-  const bool proven = fit.norm < assumptions.delta && misfit < assumptions.epsilon;
-  if (!proven && !known.epsilon) {
+  // The fit only comes close to exact rows, and with a known kernel it saw rounded inputs.
+  const bool exact_rows = tuning::has_exact_rows(samples);
+  const bool rounded = known.kernel && samples.x_low.size() > 0;
+  const bool proven =
+      fit.norm < assumptions.delta && misfit < assumptions.epsilon && !exact_rows && !rounded;
+  if (!proven && !known.epsilon && (known.delta || !exact_rows)) {
     assumptions.epsilon = enough_epsilon(basis, assumptions, execution);
   } else if (!proven && !known.delta) {
     assumptions.delta =
@@ -190,8 +202,10 @@ Tuning tune_unreviewed(Samples samples, const Known& known, const Limits& limits
   if (!known.offset && !(known.kernel && known.delta)) {
     samples.offset = mean_value(samples);
   }
-  tuning::Rows rows(samples, kMostFittedRows);
-  if (known.epsilon) {
+  tuning::Rows rows(known.kernel ? samples : tuning::shifted(samples), kMostFittedRows);
+  if (samples.sigma.size() > 0 && samples.sigma.isZero(0)) {
+    rows.variance_cap = 0;
+  } else if (known.epsilon) {
     const double largest = *known.epsilon / unit_epsilon(known.noise, samples.y.size());
     rows.variance_cap = std::pow(largest * rows.noise_unit / rows.value_unit, 2);
   }

@@ -24,7 +24,6 @@ def answers(result):
         ("y,a,b\n1,0,1.5\n2,1,0.5\n1.5,2,2.5\n", QUERIES, "--y 1"),
         (CLEAN.replace("a,b", '"a, m",b'), QUERIES.replace("a,b", '"a, m",b'), "--x 'a, m' --x b"),
         (CLEAN[6:], QUERIES, ""),
-        (CLEAN[6:], "0.5,1,9\n1.5,2,9\n", ""),
         (CLEAN, QUERIES[4:], ""),
         (CLEAN, "# new points, from the lab\n" + QUERIES[4:], ""),
         (CLEAN, "# b,a\n1,0.5\n2,1.5\n", ""),
@@ -51,7 +50,7 @@ def test_dates_count_in_days_and_are_written_as_dates(hc):
     hc.write("days.csv", "t,y\n0,1\n1.5,2\n3,1\n")
     dated = hc(f"bound dates.csv {FIT} --derivative t --grid 2024-02-28T12:00:2024-03-01:2")
     counted = hc(f"bound days.csv {FIT} --derivative t --grid 0.5:2:2")
-    assert [row["t"] for row in dated.rows] == ["2024-02-28T12:00:00", "2024-03-01"]
+    assert [row["t"] for row in dated.rows] == ["2024-02-28T12:00:00Z", "2024-03-01T00:00:00Z"]
     assert dated.column("upper") == pytest.approx(counted.column("upper"))
     assert "its unit is the day" in dated.stderr
     assert "must hold ISO dates" in hc(f"bound dates.csv {FIT} --at days.csv", code=2).stderr
@@ -88,7 +87,7 @@ def test_names_pass_through_as_bytes_and_never_hide_a_result(hc):
         ("y,t\n1,2024-01-01\n", "", "column 't' holds dates, which can only be an input"),
         ("x,y\n1,2\n", "--y z", "--y 'z': d.csv has no column 'z'. Its columns are 'x', 'y'"),
         ("x,y\n1,2\n", "--x y --y y", "--x 'y': column 'y' is already in use"),
-        ("x,y,s\n1,2,1\n\n2,2,0\n", "--sigma s", "d.csv, line 4: "),
+        ("x,y,s\n1,2,1\n\n2,2,-1\n", "--sigma s", "d.csv, line 4: "),
         ("x,y\n1,2\n# note\n-1,2\n", "--log x", "d.csv, line 4: "),
     ],
 )

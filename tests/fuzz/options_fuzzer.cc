@@ -14,7 +14,7 @@ namespace {
 void check_grid(const Arguments& arguments, const std::vector<Column>& inputs) {
   const Grid grid(arguments.list("grid"), inputs, Matrix::Identity(2, std::ssize(inputs)));
   if (grid.size() < 1 || grid.size() > kLargestGrid) std::abort();
-  if (!grid.points(grid.size() / 2, 1).allFinite()) std::abort();
+  if (!grid.points(grid.size() / 2, 1).high.allFinite()) std::abort();
 }
 
 void attempt(const std::function<void()>& step) {

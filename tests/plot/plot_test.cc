@@ -28,6 +28,8 @@ Cell result_at(double x, double y, double lower, double upper) {
 TEST(Text, AnyBytesBecomeXmlText) {
   EXPECT_EQ(escape("<a href=\"x\">&'"), "&lt;a href=&quot;x&quot;&gt;&amp;&#39;");
   EXPECT_EQ(escape("°C µ 温度 a\\b"), "°C µ 温度 a\\b");
+  EXPECT_EQ(escape("10\u00a0kg\u202fs\u200c"), "10\u00a0kg\u202fs\u200c");
+  EXPECT_EQ(escape("\xc2\x9b\xed\xa0\x80\xef\xbf\xbf"), R"(\xc2\x9b\xed\xa0\x80\xef\xbf\xbf)");
   EXPECT_EQ(escape("\xb5m"), "\\xb5m");
   EXPECT_EQ(escape(std::string("a\0\x1b", 3)), "a\\x00\\x1b");
   // A cut sequence, an overlong one, a surrogate, and a code that XML forbids.

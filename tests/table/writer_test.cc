@@ -70,13 +70,16 @@ TEST(Numbers, RoundInTheDirectionAsked) {
   EXPECT_EQ(round_up(Limits::max(), 3), Limits::infinity());
 }
 
-// The expected days are Unix times, from `date -u +%s -d`, over 86400.
+// The expected moments are Unix times, from `date -u +%s -d`.
 TEST(Dates, AreDaysSince1970) {
-  EXPECT_EQ(parse_date("2024-02-29"), 1709164800 / 86400.0);
-  EXPECT_EQ(parse_date("2024-03"), 1709251200 / 86400.0);
-  EXPECT_EQ(parse_date("1969-12-31T18:00Z"), -0.25);
-  EXPECT_EQ(parse_date("2024-02-29 05:30:00+05:30"), 1709164800 / 86400.0);
-  EXPECT_EQ(parse_date("2024-02-28T16:00:00.5-0800"), 1709164800.5 / 86400.0);
+  EXPECT_EQ(parse_date("2024-02-29"), (Precise{1709164800 / 86400.0, 0}));
+  EXPECT_EQ(parse_date("2024-03"), (Precise{1709251200 / 86400.0, 0}));
+  EXPECT_EQ(parse_date("1969-12-31T18:00Z"), (Precise{-0.25, 0}));
+  EXPECT_EQ(parse_date("2024-02-29 05:30:00+05:30"), (Precise{1709164800 / 86400.0, 0}));
+  // Half a second is 1/172800 of a day.
+  const Precise later = parse_date("2024-02-28T16:00:00.5-0800").value();
+  EXPECT_EQ(later.high, 1709164800.5 / 86400.0);
+  EXPECT_DOUBLE_EQ((later.high - 19782) + later.low, 1.0 / 172800);
   for (const char* bad : {"2023-02-29", "2024-13-01", "2024-1-1", "2024", "2024-01-01T24:00",
                           "2024-01-01T", "2024-01-01T10:00:00.", "2024-01-01x"}) {
     EXPECT_EQ(parse_date(bad), std::nullopt) << bad;
@@ -84,10 +87,45 @@ TEST(Dates, AreDaysSince1970) {
 }
 
 TEST(Dates, AreWrittenAsTheyWereRead) {
-  for (const char* text : {"0001-01-01T00:00:01", "1969-12-31T23:59:59.999", "2024-02-29",
-                           "2024-02-29T13:14:15.000001", "9999-12-31T23:59:59.250"}) {
+  for (const char* text : {"0001-01-01T00:00:01Z", "1969-12-31T23:59:59.999Z", "2024-02-29",
+                           "2024-02-29T13:14:15.000001Z", "2024-02-29T13:14:15.000000001Z",
+                           "9999-12-31T23:59:59.250000000000000001Z"}) {
     EXPECT_EQ(format_date(parse_date(text).value()), text);
   }
+  EXPECT_EQ(format_rounded_date(parse_date("2024-02-29T13:14:15.001").value().high),
+            "2024-02-29T13:14:15.001Z");
+}
+
+Precise read_precise(const std::string& text) {
+  const double high = parse_number(text).value();
+  return {high, low_part(text, high)};
+}
+
+TEST(LongNumbers, KeepWhatADoubleDrops) {
+  EXPECT_EQ(read_precise("9007199254740993"), (Precise{0x1p53, 1}));
+  EXPECT_EQ(read_precise("-9007199254740993.5"), (Precise{-0x1p53 - 2, 0.5}));
+  EXPECT_EQ(read_precise("1700000000.000000001"), (Precise{1700000000, 1e-9}));
+  EXPECT_EQ(read_precise("0.99999999999999999999"), (Precise{1, -1e-20}));
+  EXPECT_EQ(read_precise("1.00000000000000000001E+2"), (Precise{100, 1e-18}));
+  EXPECT_EQ(low_part("1700000000,000000001", 1700000000), 1e-9);
+}
+
+TEST(LongNumbers, AnOrdinaryDecimalStandsForItsDouble) {
+  for (const char* text : {"0", "0.1", "-0.00030000000000000004", "1700000000.1234567", "6.022e23",
+                           "1.000000000000000056e-01", "0.000000000000000000000000",
+                           "0.1000000000000000055511151231257827021181583404541015625"}) {
+    EXPECT_EQ(read_precise(text).low, 0) << text;
+  }
+}
+
+TEST(LongNumbers, AreWrittenAsTheyWereRead) {
+  for (const char* text :
+       {"9007199254740993", "-1700000000123456789", "1700000000000000256", "1700000000.123456789",
+        "1700000000.001953125", "1700000000.12345670", "0.99999999999999999999",
+        "1.2345678901234567890123e-30", "0.1", "6.022e+23"}) {
+    EXPECT_EQ(format_precise(read_precise(text)), text);
+  }
+  EXPECT_EQ(format_in_full({-0.1, 0}), "-1.000000000000000055511151231257827e-01");
 }
 
 TEST(Names, StayText) {
@@ -107,19 +145,19 @@ TEST(TableWriter, WritesEachFormat) {
   EXPECT_EQ(format_table(Format::csv, fields, rows),
             "name,value,day,ok\n"
             "\"µ, x\",1.23456,1970-01-02,true\n"
-            "b,-20,1970-01-01T12:00:00,\n"
+            "b,-20,1970-01-01T12:00:00Z,\n"
             "c,inf,1970-01-03,false\n");
   EXPECT_EQ(format_table(Format::json, fields, rows), R"([
 {"name": "µ, x", "value": 1.23456, "day": "1970-01-02", "ok": true},
-{"name": "b", "value": -20, "day": "1970-01-01T12:00:00", "ok": null},
+{"name": "b", "value": -20, "day": "1970-01-01T12:00:00Z", "ok": null},
 {"name": "c", "value": null, "day": "1970-01-03", "ok": false}
 ]
 )");
   EXPECT_EQ(format_table(Format::table, fields, rows),
-            "name   value  day                  ok\n"
-            "µ, x    1.23  1970-01-02           yes\n"
-            "b     -20     1970-01-01T12:00:00  -\n"
-            "c     inf     1970-01-03           no\n");
+            "name   value  day                   ok\n"
+            "µ, x    1.23  1970-01-02            yes\n"
+            "b     -20     1970-01-01T12:00:00Z  -\n"
+            "c     inf     1970-01-03            no\n");
   EXPECT_EQ(format_table(Format::json, fields, {}), "[\n]\n");
 }
 

@@ -17,6 +17,9 @@
 namespace hypercircle {
 namespace {
 
+// Less than a pixel, even of a band that fills the picture.
+constexpr double kPictureTolerance = 1e-3;
+
 struct Tally {
   void add(const Intervals& intervals) {
     for (const Interval& interval : intervals) {
@@ -33,10 +36,15 @@ struct Tally {
   double widest = 0;
 };
 
+std::string describe_needed(const Bracket& needed) {
+  if (!std::isfinite(needed.high)) return "unknown";
+  return (needed.sharp() ? "" : "at most ") + format_number(round_up(needed.high, 4));
+}
+
 void summarise(Job& job, const Model& model, const SolverInfo& solver, const Tally& tally) {
-  job.summary.push_back(fmt::format("rank {}, solver {}, smallest feasible delta {}",
-                                    model.basis().rank(), printable(solver.name),
-                                    format_number(round_up(model.smallest_delta(), 4))));
+  job.summary.push_back(fmt::format("{}solver {}, smallest feasible delta {}",
+                                    rank_phrase(model.basis()), printable(solver.name),
+                                    describe_needed(model.delta_needed())));
   const std::string intervals = tally.count == 1
                                     ? fmt::format("1 interval of width {:.3g}", tally.widest)
                                     : fmt::format("{} intervals of width {:.3g} to {:.3g}",
@@ -75,7 +83,8 @@ void run(Job& job) {
                   "Intervals for " + data.response.name, caption(arguments, model));
   std::optional<WitnessFile> witness_file;
   if (Output* file = outputs.file("witness")) {
-    witness_file.emplace(*file, format_of(arguments.all("witness")[0]), data.inputs);
+    witness_file.emplace(*file, format_of(arguments.all("witness")[0]), source.input_fields(),
+                         model.basis().samples());
   }
   ProgressBar bar(job.quiet);
   Settings watched = settings;
@@ -97,7 +106,9 @@ void run(Job& job) {
     tally.add(intervals);
   }
   listing.finish();
-  picture.finish();
+  Settings for_picture = settings;
+  for_picture.tolerance = std::max(settings.tolerance, kPictureTolerance);
+  picture.finish([&](const Queries& more) { return bound(model, more, solver, for_picture); });
   if (witness_file) witness_file->finish();
   if (!job.quiet) summarise(job, model, solver, tally);
   outputs.commit();

@@ -40,9 +40,9 @@ void run(Job& job) {
     bar.advance(fit.size());
   }
   listing.finish();
-  picture.finish();
+  picture.finish([&](const Queries& more) { return ridge.predict(more, job.execution); });
   outputs.commit();
-  job.summary.push_back(fmt::format("rank {}, misfit {}, norm {}, in {:.3f} s", basis.rank(),
+  job.summary.push_back(fmt::format("{}misfit {}, norm {}, in {:.3f} s", rank_phrase(basis),
                                     format_number(ridge.misfit()), format_number(ridge.norm()),
                                     job.seconds()));
 }

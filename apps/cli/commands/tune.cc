@@ -48,20 +48,26 @@ struct Advice {
 
 // The first two inputs span their samples, and any others stay at their median.
 std::string grid_range(const Advice& advice, Index input) {
-  Vector values = advice.samples().x.col(input);
-  if (input < 2 && values.minCoeff() < values.maxCoeff()) {
-    return advice.samples().x.cols() == 1 ? "400" : "50";
+  const Samples& samples = advice.samples();
+  std::vector<Precise> values(samples.x.rows());
+  for (Index row = 0; row < samples.x.rows(); ++row) {
+    values[row] = precise_at(samples.x, samples.x_low, row, input);
   }
-  const auto middle = values.begin() + values.size() / 2;
+  if (input < 2 && std::ranges::count(values, values[0]) < std::ssize(values)) {
+    return samples.x.cols() == 1 ? "400" : "50";
+  }
+  const auto middle = values.begin() + std::ssize(values) / 2;
   std::nth_element(values.begin(), middle, values.end());
-  return fmt::format("{0}:{0}:1", format_number(*middle));
+  const bool date = advice.data.inputs[input].kind == Column::Kind::date;
+  return fmt::format("{0}:{0}:1", date ? format_date(*middle) : format_precise(*middle));
 }
 
 std::string bound_command_line(const Advice& advice) {
   const Arguments& arguments = advice.job.arguments;
   std::string line = fmt::format("{} bound {}", shell_word(program_invocation_name),
                                  shell_word(arguments.operands().front()));
-  for (const char* option : {"x", "y", "sigma", "covariance", "decimal", "max-memory"}) {
+  for (const char* option :
+       {"x", "y", "sigma", "covariance", "decimal", "hash-rows", "max-memory"}) {
     for (const std::string& value : arguments.all(option)) {
       line += fmt::format(" --{} {}", option, shell_word(value));
     }
@@ -103,8 +109,9 @@ std::string as_report(const Advice& advice) {
   line("offset", format_number(advice.samples().offset), known.offset.has_value());
   line("delta", format_number(advice.assumptions().delta), known.delta.has_value());
   line("epsilon", format_number(advice.assumptions().epsilon), known.epsilon.has_value());
-  line("noise", fmt::format("{}, with a deviation of up to {:.3g}", advice.noise(),
-                            advice.tuning.deviation));
+  line("noise",
+       fmt::format("{}, with a deviation of up to {:.3g}{}", advice.noise(),
+                   advice.tuning.deviation, advice.tuning.capped ? " if epsilon is right" : ""));
   text += '\n';
 
   const Review& review = advice.review;
@@ -114,9 +121,9 @@ std::string as_report(const Advice& advice) {
                    all ? "" : fmt::format(" from {} of the rows", review.width_rows)));
   line("held-out check",
        review.held_out
-           ? fmt::format("{}: {} rows miss their intervals by {:.3g}, and noise allows {:.3g}",
+           ? fmt::format("{}: {} rows miss their intervals by {:.3g}, and {} allows {:.3g}",
                          advice.verdict(), review.held_out->rows, review.held_out->distance,
-                         review.held_out->allowed)
+                         known.epsilon ? "epsilon" : "noise", review.held_out->allowed)
            : advice.verdict());
   std::string_view title = "largest residuals";
   for (const Residual& residual : review.largest_residuals) {

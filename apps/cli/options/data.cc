@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 
+#include "apps/cli/options/column_names.h"
 #include "apps/table/text.h"
 
 namespace hypercircle {
@@ -16,6 +18,16 @@ struct Roles {
   std::optional<Index> sigma;
   std::vector<Column> ignored;  // the text that was set aside without being asked
 };
+
+// Refuses to give a role by its place alone to a column whose name says that it has another.
+void refuse_doubtful(const Column& column, const char* role, const TableReader& table) {
+  const bool uncertainty = names_uncertainty(column.name);
+  if (!uncertainty && !names_identifier(column.name)) return;
+  throw InputError(fmt::format(
+      "{}: column {} would be {}, but is named like {}. Choose the columns with --x and --y{}",
+      table.name(), excerpt(column.name), role, uncertainty ? "an uncertainty" : "an identifier",
+      uncertainty ? ", or give it as --sigma" : ""));
+}
 
 // The columns that the options name, then for the rest: the last is the response, and the others
 // are inputs.
@@ -65,9 +77,17 @@ Roles assign_roles(const Arguments& arguments, const TableReader& table) {
         fmt::format("{} needs a column for an input and one for the response, but has {}",
                     table.name(), list_names(table.columns())));
   }
+  const bool has_choice = free.size() > needed;
   roles.response = response ? *response : free.back();
-  if (!response) free.pop_back();
-  if (roles.inputs.empty()) roles.inputs = free;
+  if (!response) {
+    if (has_choice) refuse_doubtful(table.columns()[free.back()], "the response", table);
+    free.pop_back();
+  }
+  if (!roles.inputs.empty()) return roles;
+  roles.inputs = free;
+  if (has_choice) {
+    for (const Index input : free) refuse_doubtful(table.columns()[input], "an input", table);
+  }
   return roles;
 }
 
@@ -130,12 +150,28 @@ OptionGroup data_options() {
            {"log", "COLUMN", "the kernel sees this input's logarithm; repeatable", true},
            {"sigma", "COLUMN", "measure each row's noise in units of this column"},
            {"covariance", "FILE", "measure l2 noise in units of this n by n matrix"},
-           {"decimal", "point|comma", "the files' decimal mark, where they leave it in doubt"}}};
+           {"decimal", "point|comma", "the files' decimal mark, where they leave it in doubt"},
+           {"hash-rows", "skip|read", "whether a line such as #1,0.5,2 is a comment or a row"}}};
 }
 
 TableReader open_table(const Job& job, const std::string& path) {
   const auto mark = job.arguments.choice("decimal", {"point", "comma"});
-  return TableReader(path, !mark ? '\0' : *mark == 0 ? '.' : ',');
+  const auto hash = job.arguments.choice("hash-rows", {"skip", "read"});
+  return TableReader(path,
+                     !mark        ? '\0'
+                     : *mark == 0 ? '.'
+                                  : ',',
+                     !hash        ? HashRows::unknown
+                     : *hash == 0 ? HashRows::skip
+                                  : HashRows::read);
+}
+
+void report_skipped_rows(Job& job, const TableReader& table) {
+  const Index count = table.skipped_rows();
+  if (count == 0) return;
+  job.summary.push_back(fmt::format("skipped {} {} with # in {}", count,
+                                    count == 1 ? "row that starts" : "rows that start",
+                                    table.name()));
 }
 
 Data read_data(Job& job) {
@@ -151,7 +187,6 @@ Data read_data(Job& job) {
 
   Data data;
   data.header = table.header();
-  data.file_width = table.columns().size();
   data.response = table.columns()[roles.response];
   if (data.header == Header::none) data.response = {"y"};
   for (const Index input : roles.inputs) data.inputs.push_back(table.columns()[input]);
@@ -166,17 +201,19 @@ Data read_data(Job& job) {
   std::vector<Index> wanted = roles.inputs;
   wanted.push_back(roles.response);
   if (roles.sigma) wanted.push_back(*roles.sigma);
-  Rows rows = table.read(wanted);
-  job.samples = std::move(rows.origin);
   const Index inputs = std::ssize(roles.inputs);
+  Rows rows = table.read(wanted, std::numeric_limits<Index>::max(), inputs);
+  job.samples = std::move(rows.origin);
   samples.y = rows.values.col(inputs);
   if (roles.sigma) samples.sigma = rows.values.col(inputs + 1);
   rows.values.conservativeResize(Eigen::NoChange, inputs);
   samples.x = std::move(rows.values);
+  samples.x_low = std::move(rows.low);
   if (const auto path = arguments.text("covariance")) {
     samples.covariance = read_covariance(job, *path, samples.y.size());
   }
   summarise(job, data, roles);
+  report_skipped_rows(job, table);
   return data;
 }
 

@@ -1,4 +1,5 @@
-// The samples: DATA, --x, --y, --sigma, --covariance, --log, --offset and --decimal.
+// The samples: DATA, --x, --y, --sigma, --covariance, --log, --offset, --decimal and
+// --hash-rows.
 #pragma once
 
 #include <string_view>
@@ -14,7 +15,6 @@ struct Data {
   std::vector<Column> inputs;
   Column response;
   Header header = Header::none;
-  std::size_t file_width = 0;  // the number of columns in the file
 
   // The position of the input that an option names.
   [[nodiscard]] Index input(const Arguments& arguments, std::string_view option,
@@ -25,7 +25,9 @@ struct Data {
 // Reads the file that is the job's operand.
 [[nodiscard]] Data read_data(Job& job);
 
-// Opens any of the job's tables, as --decimal says.
+// Opens any of the job's tables, as --decimal and --hash-rows say.
 [[nodiscard]] TableReader open_table(const Job& job, const std::string& path);
+// Adds to the summary how many of its rows start with # and were skipped, if any.
+void report_skipped_rows(Job& job, const TableReader& table);
 
 }  // namespace hypercircle

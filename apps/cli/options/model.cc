@@ -87,6 +87,10 @@ Basis read_basis(const Arguments& arguments, Data& data) {
   return {std::move(data.samples), *kernel, read_limits(arguments)};
 }
 
+std::string rank_phrase(const Basis& basis) {
+  return basis.rank() > 0 ? fmt::format("rank {}, ", basis.rank()) : "";
+}
+
 OptionGroup assumption_options() {
   return {"Assumptions",
           {{"delta", "D", "the norm of f - offset, in the kernel's space, is at most D"},

@@ -18,6 +18,9 @@ namespace hypercircle {
 // Needs --kernel. Moves the samples out of `data`; the basis has them.
 [[nodiscard]] Basis read_basis(const Arguments& arguments, Data& data);
 
+// "rank 12, " for a summary, or nothing if no factorisation was needed.
+[[nodiscard]] std::string rank_phrase(const Basis& basis);
+
 // --delta, --epsilon and --noise.
 [[nodiscard]] OptionGroup assumption_options();
 [[nodiscard]] Noise read_noise(const Arguments& arguments);

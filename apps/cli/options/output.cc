@@ -20,16 +20,17 @@ std::optional<Format> implied_format(const std::string& path) {
 
 // Whether writing one would replace the other. Devices, such as /dev/null, may be shared.
 bool same_file(const std::string& left, const std::string& right) {
-  if (left == "-" || right == "-") return false;
   std::error_code ignored;
   if (fs::exists(left, ignored)) {
     return fs::is_regular_file(left, ignored) && fs::equivalent(left, right, ignored);
   }
-  const auto resolve = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  };
-  return resolve(left) == resolve(right);
+  const fs::path target = real_target(left, ignored);
+  return !target.empty() && target == real_target(right, ignored);
 }
+
+// A shell may have opened a file as either stream.
+std::string read_path(const std::string& path) { return path == "-" ? "/dev/stdin" : path; }
+std::string written_path(const std::string& path) { return path == "-" ? "/dev/stdout" : path; }
 
 }  // namespace
 
@@ -50,15 +51,18 @@ Outputs::Outputs(const Job& job, std::initializer_list<std::string_view> others)
   const Arguments& arguments = job.arguments;
   const auto format = arguments.choice("format", {"table", "csv", "json"});
   const std::string results_path = arguments.text("output").value_or("-");
-  const std::vector<std::string> inputs = job.input_files();
+  std::vector<std::string> inputs = job.input_files();
+  for (const std::string& plugin : arguments.all("plugin")) inputs.push_back(plugin);
   std::vector<std::string> taken;
   const auto open = [&](std::string_view option, const std::string& path) {
     if (path.empty()) arguments.reject(option, "needs a file's name");
     for (const std::string& input : inputs) {
-      if (same_file(input, path)) arguments.reject(option, "that would replace an input file");
+      if (!same_file(read_path(input), written_path(path))) continue;
+      if (path == "-") throw InputError("standard output goes to an input file");
+      arguments.reject(option, "that would replace an input file");
     }
     for (const std::string& other : taken) {
-      if (same_file(other, path) || (other == "-" && path == "-")) {
+      if (same_file(written_path(other), written_path(path)) || (other == "-" && path == "-")) {
         arguments.reject(option, "another output goes there too");
       }
     }

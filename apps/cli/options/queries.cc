@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <limits>
+#include <utility>
 
 #include "apps/table/text.h"
 
@@ -28,15 +29,6 @@ OptionGroup query_options() {
        {"weights", "COLUMN", "ask for one sum over the points of --at, with these weights"}}};
 }
 
-std::vector<Field> exact_fields(const std::vector<Column>& inputs) {
-  std::vector<Field> fields;
-  fields.reserve(inputs.size());
-  for (const Column& input : inputs) {
-    fields.push_back({.name = input.name, .digits = 17, .date = input.kind == Column::Kind::date});
-  }
-  return fields;
-}
-
 QuerySource::QuerySource(Job& job, const Data& data, Fallback fallback)
     : job_(job), inputs_(std::ssize(data.inputs)), weighted_(job.arguments.has("weights")) {
   const Arguments& arguments = job.arguments;
@@ -51,15 +43,54 @@ QuerySource::QuerySource(Job& job, const Data& data, Fallback fallback)
   } else if (weighted_) {
     arguments.reject("weights", "names a column of the --at file, which was not given");
   } else if (arguments.has("grid")) {
-    arguments.blame("grid",
-                    [&] { grid_.emplace(arguments.list("grid"), data.inputs, data.samples.x); });
+    arguments.blame("grid", [&] {
+      grid_.emplace(arguments.list("grid"), data.inputs, data.samples.x, data.samples.x_low);
+    });
   } else if (fallback == Fallback::samples) {
-    samples_ = data.samples.x;
+    samples_ = {data.samples.x, data.samples.x_low};
   } else {
     throw InputError(
         "say where to ask: --at FILE, --grid LO:HI:N, or --grid N for N points across the samples");
   }
-  if (!weighted_) fields_ = exact_fields(data.inputs);
+  // Inputs are never rounded, since a result holds only at its own point.
+  for (const Column& input : data.inputs) {
+    fields_.push_back(
+        {.name = input.name, .digits = kDigitsOfDouble, .date = input.kind == Column::Kind::date});
+  }
+}
+
+const std::vector<Field>& QuerySource::input_fields() {
+  if (!std::exchange(has_date_forms_, true) && std::ranges::any_of(fields_, &Field::date)) {
+    choose_date_forms();
+  }
+  return fields_;
+}
+
+void QuerySource::choose_date_forms() {
+  if (grid_) {
+    for (Index i = 0; i < inputs_; ++i) {
+      if (fields_[i].date) fields_[i].decimals = grid_->decimals(i);
+    }
+    return;
+  }
+  if (!file_) return widen_date_forms(fields_, samples_.high, samples_.low);
+  const auto widen = [&](const Rows& rows) { widen_date_forms(fields_, rows.values, rows.low); };
+  widen(ahead_.emplace(file_->read(columns_, piece_size(), inputs_)));
+  if (ahead_->values.rows() < piece_size() || read_again(widen)) return;
+  // The rest of a long pipe is not known yet.
+  constexpr int kNanoseconds = 9;
+  for (Field& field : fields_) field.decimals = std::max(field.decimals, kNanoseconds);
+}
+
+bool QuerySource::read_again(const std::function<void(const Rows&)>& visit) const {
+  const std::string path = job_.arguments.text("at").value_or("-");
+  if (path == "-" || !std::filesystem::is_regular_file(path)) return false;
+  TableReader again = open_table(job_, path);
+  while (true) {
+    const Rows rows = again.read(columns_, kQueriesInPiece, inputs_);
+    if (rows.values.rows() == 0) return true;
+    visit(rows);
+  }
 }
 
 void QuerySource::match_columns(const Data& data) {
@@ -71,9 +102,7 @@ void QuerySource::match_columns(const Data& data) {
     weights = arguments.blame("weights", [&] { return file.require(*name); });
     std::erase(free, *weights);
   }
-  // Two files without headers share their names only if they are equally wide.
-  const bool named = file.header() != Header::none ||
-                     (data.header == Header::none && file.columns().size() == data.file_width);
+  const bool named = file.header() != Header::none;
   const auto is_there = [&](const Column& input) { return file.find(input.name).has_value(); };
   if ((file.header() == Header::row && data.header == Header::row) ||
       (named && std::any_of(data.inputs.begin(), data.inputs.end(), is_there))) {
@@ -110,33 +139,37 @@ void QuerySource::match_columns(const Data& data) {
 }
 
 std::optional<Queries> QuerySource::take(Index most) {
-  Matrix points;
+  Points points;
   if (grid_) {
     points = grid_->points(taken_, std::min(most, grid_->size() - taken_));
     job_.queries = Origin("--grid " + excerpt(job_.arguments.text("grid").value_or("")));
   } else if (!file_) {
-    points = samples_.middleRows(taken_, std::min(most, samples_.rows() - taken_));
+    points = samples_.middle_rows(taken_, std::min(most, samples_.high.rows() - taken_));
   } else {
-    Rows rows = file_->read(columns_, most);
-    points = std::move(rows.values);
+    Rows rows = ahead_ ? std::move(*ahead_) : file_->read(columns_, most, inputs_);
+    ahead_.reset();
+    if (rows.values.rows() == 0) report_skipped_rows(job_, *file_);
+    points = {std::move(rows.values), std::move(rows.low)};
     job_.queries = std::move(rows.origin);
   }
-  if (points.rows() == 0) return std::nullopt;
-  taken_ += points.rows();
+  if (points.high.rows() == 0) return std::nullopt;
+  taken_ += points.high.rows();
   Vector weights;
   if (weighted_) {
-    weights = points.rightCols<1>();
-    points.conservativeResize(Eigen::NoChange, points.cols() - 1);
+    weights = points.high.rightCols<1>();
+    points.high.conservativeResize(Eigen::NoChange, inputs_);
   }
-  Queries queries(std::move(points));
+  Queries queries = to_queries(std::move(points));
   if (derivative_) queries = queries.derivative(*derivative_);
   return weighted_ ? queries.weighted(std::move(weights)) : queries;
 }
 
-std::optional<Queries> QuerySource::next() {
-  if (weighted_) return take(std::numeric_limits<Index>::max());
-  return take(std::min(kQueriesInPiece, kValuesInPiece / inputs_));
+Index QuerySource::piece_size() const {
+  if (weighted_) return std::numeric_limits<Index>::max();
+  return std::min(kQueriesInPiece, kValuesInPiece / inputs_);
 }
+
+std::optional<Queries> QuerySource::next() { return take(piece_size()); }
 
 Queries QuerySource::all() { return take(std::numeric_limits<Index>::max()).value(); }
 
@@ -144,15 +177,12 @@ std::vector<Index> QuerySource::not_positive() const {
   Vector least = Vector::Zero(inputs_);
   if (grid_) {
     for (Index i = 0; i < inputs_; ++i) least[i] = grid_->least(i);
-  } else if (const std::string path = job_.arguments.text("at").value_or("-");
-             path != "-" && std::filesystem::is_regular_file(path)) {
+  } else {
     least.setOnes();
-    TableReader again = open_table(job_, path);
-    while (true) {
-      const Matrix points = again.read(columns_, kQueriesInPiece).values;
-      if (points.rows() == 0) break;
-      for (Index i = 0; i < inputs_; ++i) least[i] = std::min(least[i], points.col(i).minCoeff());
-    }
+    const auto lower = [&](const Rows& rows) {
+      least = least.cwiseMin(rows.values.leftCols(inputs_).colwise().minCoeff().transpose());
+    };
+    if (!read_again(lower)) least.setZero();
   }
   std::vector<Index> found;
   for (Index i = 0; i < inputs_; ++i) {
@@ -164,7 +194,7 @@ std::vector<Index> QuerySource::not_positive() const {
 std::optional<double> QuerySource::expected() const {
   if (weighted_) return 1;
   if (grid_) return grid_->size();
-  if (!file_) return samples_.rows();
+  if (!file_) return samples_.high.rows();
   const auto share = file_->share_read();
   return share && taken_ > 0 ? std::optional(static_cast<double>(taken_) / *share) : std::nullopt;
 }

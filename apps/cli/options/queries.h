@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,9 +15,6 @@
 namespace hypercircle {
 
 [[nodiscard]] OptionGroup query_options();
-
-// Inputs are never rounded, since a result holds only at its own point.
-[[nodiscard]] std::vector<Field> exact_fields(const std::vector<Column>& inputs);
 
 // The queries in pieces of a fixed size, so that memory does not grow with their number and results
 // do not depend on the threads. A weighted sum is one piece.
@@ -32,8 +30,12 @@ class QuerySource {
   // All of them at once, instead.
   [[nodiscard]] Queries all();
 
-  // The columns that identify a query in the output: the inputs, or none for a weighted sum.
-  [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
+  // The inputs as columns, with a form for each date that suits every query. Call it before next().
+  [[nodiscard]] const std::vector<Field>& input_fields();
+  // The columns that identify a query in the output: those, or none for a weighted sum.
+  [[nodiscard]] std::vector<Field> fields() {
+    return weighted_ ? std::vector<Field>() : input_fields();
+  }
   // The inputs in which a query is not positive, or may not be: a pipe cannot be read twice.
   [[nodiscard]] std::vector<Index> not_positive() const;
   // The number of intervals in all, estimated from the part of a file read so far.
@@ -41,17 +43,23 @@ class QuerySource {
 
  private:
   void match_columns(const Data& data);
+  [[nodiscard]] Index piece_size() const;
   [[nodiscard]] std::optional<Queries> take(Index most);
+  // Reads the file again from its start, unless it is a pipe.
+  bool read_again(const std::function<void(const Rows&)>& visit) const;
+  void choose_date_forms();
 
   Job& job_;
   Index inputs_;
   std::optional<Grid> grid_;
   std::optional<TableReader> file_;
-  Matrix samples_;              // the points, if there is neither a grid nor a file
+  std::optional<Rows> ahead_;   // the first piece of the file, if it has been read early
+  Points samples_;              // the points, if there is neither a grid nor a file
   std::vector<Index> columns_;  // of the file: the inputs, then any weights
   std::optional<Index> derivative_;
   bool weighted_ = false;
   std::vector<Field> fields_;
+  bool has_date_forms_ = false;
   Index taken_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/cli/options/points.h"
 #include "apps/table/text.h"
 
 namespace hypercircle {
@@ -55,8 +56,9 @@ void Listing::start(const std::vector<Field>& answers) {
 
 std::span<Cell> Listing::fill_inputs(const Queries& queries, Index row,
                                      std::span<Cell> cells) const {
-  const MatrixView& points = queries.rows();
-  for (Index j = 0; j < std::ssize(inputs_); ++j) cells[j] = points(row, j);
+  for (Index j = 0; j < std::ssize(inputs_); ++j) {
+    set_input(cells[j], queries.rows(), low_parts(queries), row, j);
+  }
   return cells.subspan(inputs_.size());
 }
 

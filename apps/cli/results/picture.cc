@@ -39,18 +39,38 @@ plot::Labels plot_labels(const Arguments& arguments, const Data& data, const Sam
 
 Picture::Picture(Output* output, const Arguments& arguments, const Data& data,
                  const Samples& samples, std::string title, std::string subtitle)
-    : output_(output), samples_(samples), of_derivative_(arguments.has("derivative")) {
+    : output_(output), samples_(samples), grid_(arguments.has("grid")) {
   if (output == nullptr) return;
   plot::Labels labels = plot_labels(arguments, data, samples);
   labels.title = std::move(title);
   labels.subtitle = std::move(subtitle);
+  labels.estimated = arguments.has("tune") || arguments.has("alpha");
   plot_.emplace(std::move(labels));
 }
 
-void Picture::finish() {
-  if (!plot_) return;
+void Picture::remember_first(const Queries& queries) {
+  derivative_ = queries.derivative_input();
+  first_ = Points{queries.rows().topRows(1)};
+  if (low_parts(queries).size() > 0) first_->low = low_parts(queries).topRows(1);
+}
+
+std::optional<Queries> Picture::missing_queries() const {
+  Points points{plot_->missing_points(grid_)};
+  if (points.high.rows() == 0) return std::nullopt;
+  // The inputs that stay fixed keep all their digits.
+  for (Index j = 0; j < first_->low.cols(); ++j) {
+    for (Index i = 0; i < points.high.rows(); ++i) {
+      if (points.high(i, j) == first_->high(0, j))
+        points.set(i, j, {first_->high(0, j), first_->low(0, j)});
+    }
+  }
+  const Queries queries = to_queries(std::move(points));
+  return derivative_ ? queries.derivative(*derivative_) : queries;
+}
+
+void Picture::write() {
   const Vector none;
-  output_->write(plot_->svg(samples_.x, of_derivative_ ? none : samples_.y));
+  output_->write(plot_->svg(samples_.x, derivative_ ? none : samples_.y));
 }
 
 }  // namespace hypercircle

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "apps/cli/options/data.h"
+#include "apps/cli/options/points.h"
 #include "apps/plot/result_plot.h"
 #include "apps/table/output.h"
 #include "hypercircle/queries.h"
@@ -27,14 +28,28 @@ class Picture {
 
   template <class Answers>
   void add(const Queries& queries, const Answers& answers) {
-    if (plot_) plot_->add(queries.rows(), answers);
+    if (!plot_) return;
+    if (!first_) remember_first(queries);
+    plot_->add(queries.rows(), answers);
   }
-  void finish();
+  // `answer` gives the results at the further queries that the picture needs, as add() takes them.
+  template <class Answer>
+  void finish(const Answer& answer) {
+    if (!plot_) return;
+    if (const auto queries = missing_queries()) add(*queries, answer(*queries));
+    write();
+  }
 
  private:
+  void remember_first(const Queries& queries);
+  [[nodiscard]] std::optional<Queries> missing_queries() const;
+  void write();
+
   Output* output_;
   const Samples& samples_;
-  bool of_derivative_;
+  bool grid_;
+  std::optional<Index> derivative_;
+  std::optional<Points> first_;  // the first query
   std::optional<plot::ResultPlot> plot_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "apps/cli/options/queries.h"
+#include "apps/cli/options/points.h"
 #include "apps/cli/results/listing.h"
 
 namespace hypercircle {
@@ -11,29 +11,32 @@ namespace {
 constexpr Index kCoefficientsAtOnce = Index{1} << 20;
 constexpr Index kLeadingFields = 4;
 
-std::vector<Field> witness_fields(const std::vector<Column>& inputs) {
-  const std::vector<Field> leading{{"query", 17}, {"end"}, {"term"}, {"coefficient", 17}};
-  std::vector<Field> fields = join_fields(exact_fields(inputs), leading);
+std::vector<Field> witness_fields(std::vector<Field> inputs, const Samples& samples) {
+  // Under a smooth kernel the coefficients are huge and cancel, so a double's digits are too few.
+  const std::vector<Field> leading{
+      {"query", 17}, {"end"}, {"term"}, {.name = "coefficient", .in_full = true}};
+  widen_date_forms(inputs, samples.x, samples.x_low);
+  std::vector<Field> fields = join_fields(std::move(inputs), leading);
   std::rotate(fields.begin(), fields.end() - kLeadingFields, fields.end());
   return fields;
 }
 
-// Valid while `queries` lives.
 Queries slice(const Queries& queries, Index first, Index count) {
   if (count == queries.size()) return queries;
-  const MatrixView& rows = queries.rows();
+  const Matrix& low = low_parts(queries);
   const Queries some =
-      Queries::view(MatrixView(rows.data() + first * rows.innerStride(), count, rows.cols(),
-                               AnyStride(rows.outerStride(), rows.innerStride())));
+      to_queries({queries.rows().middleRows(first, count),
+                  low.size() > 0 ? Matrix(low.middleRows(first, count)) : Matrix()});
   const auto input = queries.derivative_input();
   return input ? some.derivative(*input) : some;
 }
 
 }  // namespace
 
-WitnessFile::WitnessFile(Output& output, Format format, const std::vector<Column>& inputs)
+WitnessFile::WitnessFile(Output& output, Format format, std::vector<Field> inputs,
+                         const Samples& samples)
     : writer_([&output](std::string_view text) { output.write(text); }, format,
-              witness_fields(inputs)) {}
+              witness_fields(std::move(inputs), samples)) {}
 
 void WitnessFile::add(const Model& model, const Queries& queries, const Settings& settings) {
   const Samples& samples = model.basis().samples();
@@ -60,10 +63,15 @@ void WitnessFile::write(const Samples& samples, const Queries& queries,
     cells[0] = static_cast<double>(written_ + query + 1);
     cells[1].emplace<std::string>(upper ? "upper" : "lower");
     cells[2].emplace<std::string>(of_sample ? "sample" : query_term);
-    cells[3] =
-        of_sample ? witness.samples[term] : witness.query * (weights ? (*weights)[point] : 1);
+    cells[3] = of_sample ? Precise{witness.samples[term], 0} + witness.samples_low[term]
+                         : (Precise{witness.query, 0} + witness.query_low) *
+                               (weights ? (*weights)[point] : 1);
     for (Index j = 0; j < samples.x.cols(); ++j) {
-      cells[kLeadingFields + j] = of_sample ? samples.x(term, j) : queries.rows()(point, j);
+      if (of_sample) {
+        set_input(cells[kLeadingFields + j], samples.x, samples.x_low, term, j);
+      } else {
+        set_input(cells[kLeadingFields + j], queries.rows(), low_parts(queries), point, j);
+      }
     }
   });
   written_ += std::ssize(found);

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "apps/table/output.h"
-#include "apps/table/read/layout.h"
 #include "apps/table/writer.h"
 #include "hypercircle/intervals.h"
 
@@ -12,7 +11,7 @@ namespace hypercircle {
 
 class WitnessFile {
  public:
-  WitnessFile(Output& output, Format format, const std::vector<Column>& inputs);
+  WitnessFile(Output& output, Format format, std::vector<Field> inputs, const Samples& samples);
 
   void add(const Model& model, const Queries& queries, const Settings& settings);
   void finish() { writer_.finish(); }

@@ -9,6 +9,9 @@
 
 namespace hypercircle::plot {
 
+// A band through fewer queries than this would claim too much about the space between them.
+inline constexpr std::size_t kFewestForBand = 20;
+
 struct Scene {
   std::vector<Axis> axes;  // one or two
   std::string response;
@@ -16,7 +19,11 @@ struct Scene {
   bool has_intervals;
   std::vector<Values> x;  // the samples along each axis
   Values y;               // empty if they are not values of the response
+  bool estimated = false;
 
+  [[nodiscard]] std::string interval_name() const {
+    return estimated ? "estimated interval" : "guaranteed interval";
+  }
   // A band along one axis, or maps over two.
   [[nodiscard]] Figure figure() const;
 };

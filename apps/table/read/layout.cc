@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "apps/table/dates.h"
 #include "apps/table/text.h"
 #include "hypercircle/errors.h"
 
@@ -21,7 +22,7 @@ constexpr std::size_t kSampledRows = 200;
 bool is_value(std::string_view cell) {
   // "1," is a number before a comma, not a number with a decimal comma.
   const bool bare_comma = cell.starts_with(',') || cell.ends_with(',');
-  return parse_number(cell) || (!bare_comma && parse_number(cell, ',')) || parse_date(cell);
+  return parse_number(cell) || (!bare_comma && parse_number(cell, ',')) || parse_moment(cell);
 }
 
 bool is_whole(std::string_view cell) {
@@ -67,7 +68,7 @@ class Reading {
       : separator(separator_to_try) {
     std::optional<Row> comment;
     for (const Record& record : stream.peek(separator, most)) {
-      if (!is_comment(record.text)) {
+      if (!stream.skips(record.text, separator)) {
         body.emplace_back(record, record.text, separator);
       } else if (body.empty()) {
         comment.emplace(record, record.text.substr(record.text.find('#') + 1), separator);
@@ -223,7 +224,7 @@ Column::Kind kind_of(const std::vector<Row>& rows, std::size_t column) {
   for (const Row& row : rows) {
     const std::string_view cell = row.cell(column);
     if (row.has_value(column)) {
-      ++(parse_date(cell) ? dates : numbers);
+      ++(parse_moment(cell) ? dates : numbers);
     } else if (!cell.empty()) {
       ++(is_word(cell) && !is_missing(cell) ? words : others);
     }
@@ -283,7 +284,7 @@ void refuse_numbered_header(const std::string& file, const Reading& reading) {
 bool is_word(std::string_view cell) {
   const std::string_view start = cell.substr(0, cell.find_first_of(kDecimalDigits));
   return start.size() == cell.size() || std::any_of(start.begin(), start.end(), [](char c) {
-           return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+           return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '#';
          });
 }
 
@@ -299,8 +300,14 @@ Layout read_layout(RecordStream& stream, char mark) {
   Reading reading = best_reading(stream);
   if (reading.body.empty()) {
     // Whatever stopped the look ahead is reported by reading on.
-    const bool any = !stream.take(reading.separator, 1).empty();
-    const bool more = !stream.take(reading.separator, 1).empty();
+    const auto on_comment = [&](const Record& record) {
+      if (stream.hash_rows() == HashRows::unknown &&
+          has_later_value(record.text, reading.separator)) {
+        refuse_hash_row(file, record);
+      }
+    };
+    const bool any = !stream.take(reading.separator, 1, on_comment).empty();
+    const bool more = !stream.take(reading.separator, 1, on_comment).empty();
     throw InputError(file + (more  ? " has no rows of values near its start"
                              : any ? " has a header but no rows"
                                    : " is empty"));
@@ -313,13 +320,15 @@ Layout read_layout(RecordStream& stream, char mark) {
     if (!longer.body.empty()) reading = std::move(longer);
     if (mark == 0) mark = decimal_mark(file, reading);
   }
-  stream.skip_to(reading.body.front().record);
-  return {.separator = reading.separator,
-          .mark = mark == 0 ? '.' : mark,
-          .header = !reading.header                           ? Header::none
-                    : is_comment(reading.header->record.text) ? Header::comment
-                                                              : Header::row,
-          .columns = describe_columns(file, reading)};
+  Layout layout{.separator = reading.separator,
+                .mark = mark == 0 ? '.' : mark,
+                .columns = describe_columns(file, reading)};
+  if (!reading.header) return layout;
+  const Record& header = reading.header->record;
+  layout.header = stream.skips(header.text, reading.separator) ? Header::comment : Header::row;
+  stream.skip_to(header);
+  if (layout.header == Header::row) stream.take(reading.separator, 1);
+  return layout;
 }
 
 }  // namespace hypercircle

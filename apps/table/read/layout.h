@@ -30,12 +30,12 @@ struct Layout {
   std::vector<Column> columns;
 };
 
-// A label such as "run 3". A badly written number, such as "12 kg" or "$5", is not one.
+// A label such as "run 3" or "#3". A badly written number, such as "12 kg" or "$5", is not one.
 [[nodiscard]] bool is_word(std::string_view cell);
 // An empty cell, or what people and spreadsheets put in place of a missing value.
 [[nodiscard]] bool is_missing(std::string_view cell);
 
-// Leaves the stream at the first row of values. A `mark` of 0 is taken from the file.
+// Leaves the stream after the header. A `mark` of 0 is taken from the file.
 [[nodiscard]] Layout read_layout(RecordStream& stream, char mark);
 
 }  // namespace hypercircle

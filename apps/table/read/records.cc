@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "apps/table/dates.h"
 #include "apps/table/text.h"
 #include "hypercircle/errors.h"
 
@@ -200,8 +201,27 @@ std::optional<std::string_view> Fields::next() {
   return trim_back(trim_front(field.substr(1, quote - 1), ' '), ' ');
 }
 
-RecordStream::RecordStream(std::string name, ByteSource source)
-    : name_(std::move(name)), source_(std::move(source)), buffer_(new char[kBufferSize]) {
+bool has_later_value(std::string_view record, char separator) {
+  Fields fields(record, separator);
+  if (!fields.next()) return false;
+  while (const auto cell = fields.next()) {
+    if (parse_number(*cell) || parse_number(*cell, ',') || parse_moment(*cell)) return true;
+  }
+  return false;
+}
+
+void refuse_hash_row(const std::string& file, const Record& record) {
+  throw InputError(
+      fmt::format("{}, line {}: {} may be a comment, or a row whose label starts with #. Give "
+                  "--hash-rows skip or --hash-rows read",
+                  file, record.line, excerpt(record.text)));
+}
+
+RecordStream::RecordStream(std::string name, ByteSource source, HashRows hash_rows)
+    : name_(std::move(name)),
+      source_(std::move(source)),
+      hash_rows_(hash_rows),
+      buffer_(new char[kBufferSize]) {
   refill();
   if (unread_.starts_with("\xEF\xBB\xBF")) unread_.remove_prefix(3);
   if (unread_.starts_with("\xFF\xFE") || unread_.starts_with("\xFE\xFF")) {
@@ -212,6 +232,14 @@ RecordStream::RecordStream(std::string name, ByteSource source)
                      " is not plain text: it may be a workbook, an archive or UTF-16. Save it as "
                      "CSV in UTF-8");
   }
+}
+
+bool RecordStream::skips(std::string_view record, char separator) const {
+  if (!is_comment(record)) return false;
+  if (hash_rows_ != HashRows::read) return true;
+  // Between blanks, a lone # starts a note and is no label.
+  const bool note = separator == ' ' && Fields(record, ' ').next() == "#";
+  return note || !has_later_value(record, separator);
 }
 
 void RecordStream::refill() {
@@ -233,7 +261,7 @@ std::vector<Record> RecordStream::peek(char separator, std::size_t most) const {
   while (most > 0) {
     const std::optional<Record> record = splitter.next();
     if (!record) break;
-    if (is_comment(record->text)) {
+    if (skips(record->text, separator)) {
       comment = record;
     } else if (!is_blank(record->text, separator)) {
       if (comment && comment->line + 1 == record->line) records.push_back(*comment);
@@ -249,14 +277,17 @@ void RecordStream::skip_to(const Record& record) {
   line_ = record.line;
 }
 
-const std::vector<Record>& RecordStream::take(char separator, std::size_t most) {
+const std::vector<Record>& RecordStream::take(
+    char separator, std::size_t most, const std::function<void(const Record&)>& on_comment) {
   taken_.clear();
   while (true) {
     Splitter splitter(unread_, line_, separator, ended_);
     while (taken_.size() < most) {
       const std::optional<Record> record = splitter.next();
       if (!record) break;
-      if (!is_comment(record->text) && !is_blank(record->text, separator)) {
+      if (skips(record->text, separator)) {
+        if (on_comment) on_comment(*record);
+      } else if (!is_blank(record->text, separator)) {
         taken_.push_back(*record);
       }
     }

@@ -33,6 +33,9 @@ Samples subset(const Samples& samples, std::span<const Index> rows) {
                .y = samples.y(rows),
                .offset = samples.offset,
                .log = samples.log};
+  if (samples.x_low.size() > 0) {
+    part.x_low = samples.x_low(rows, Eigen::indexing::all);
+  }
   if (samples.sigma.size() > 0) {
     part.sigma = samples.sigma(rows);
   }
@@ -42,11 +45,32 @@ Samples subset(const Samples& samples, std::span<const Index> rows) {
   return part;
 }
 
+Samples shifted(Samples samples) {
+  for (Index input = 0; input < samples.x_low.cols(); ++input) {
+    auto x = samples.x.col(input);
+    const double least = x.minCoeff();
+    const bool may_log = std::ranges::count(samples.log, input) > 0 ||
+                         (least > 0 && x.maxCoeff() >= kLeastLogRatio * least);
+    if (may_log || samples.x_low.col(input).isZero(0)) continue;
+    x = (x.array() - least) + samples.x_low.col(input).array();
+    x.array() -= x.minCoeff();
+  }
+  samples.x_low = Matrix();
+  return samples;
+}
+
+bool has_exact_rows(const Samples& samples) { return (samples.sigma.array() == 0).any(); }
+
 Vector noise_scales(const Samples& samples) {
   if (samples.covariance.size() > 0) {
     return samples.covariance.diagonal().cwiseSqrt();
   }
-  return samples.sigma.size() > 0 ? samples.sigma : Vector::Ones(samples.y.size());
+  if (samples.sigma.isZero(0)) return Vector::Ones(samples.y.size());
+  // Small enough to pin the fit, and large enough to keep its matrices regular.
+  constexpr double kExactShare = 1e-3;
+  const auto sigma = samples.sigma.array();
+  const double least = (sigma > 0).select(sigma, HUGE_VAL).minCoeff();
+  return (sigma > 0).select(sigma, kExactShare * least);
 }
 
 namespace {

@@ -9,11 +9,19 @@
 
 namespace hypercircle::tuning {
 
+// Over a smaller ratio of its ends, the logarithm of an input is nearly a straight line.
+inline constexpr double kLeastLogRatio = 3;
+
 // Up to `most` of the rows 0 … n − 1 in a random order that depends on n alone.
 [[nodiscard]] std::vector<Index> random_rows(Index n, Index most);
 [[nodiscard]] Samples subset(const Samples& samples, std::span<const Index> rows);
 [[nodiscard]] Matrix with_logarithms(Matrix points, const std::vector<Index>& log);
-// The deviation of each row's noise, up to a common factor.
+// The samples for a kernel that sees only differences, in plain doubles: an input that has low
+// parts is counted from its least value, unless its logarithm may be taken.
+[[nodiscard]] Samples shifted(Samples samples);
+[[nodiscard]] bool has_exact_rows(const Samples& samples);
+// The deviation of each row's noise, up to a common factor. It is positive: an exact row gets a
+// small share of the least of the others.
 [[nodiscard]] Vector noise_scales(const Samples& samples);
 
 // A random subsample of distinct rows, in units that make its values and noise about 1. Some value

@@ -21,8 +21,6 @@ constexpr Index kTrialRows = 300;
 // The log-likelihood that a logarithm, and a periodic term's four numbers, must gain.
 constexpr double kLogPenalty = 6;
 constexpr double kPeriodPenalty = 10;
-// Over a smaller ratio of its ends, the logarithm of an input is nearly a straight line.
-constexpr double kLeastLogRatio = 3;
 constexpr std::size_t kMostLogTrials = 3;
 
 double score(const Shape& shape) {
