@@ -56,7 +56,8 @@ Samples to_samples(nb::handle problem) {
           .sigma = copy(nb::cast<std::optional<VectorIn>>(problem.attr("sigma"))),
           .covariance = copy_matrix(problem.attr("covariance")),
           .offset = nb::cast<double>(problem.attr("offset")),
-          .log = nb::cast<std::vector<Index>>(problem.attr("log"))};
+          .log = nb::cast<std::vector<Index>>(problem.attr("log")),
+          .x_low = copy_matrix(problem.attr("x_low"))};
 }
 
 Limits to_limits(nb::handle problem) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "apps/python/bindings/convert.h"
 #include "apps/python/bindings/interrupt.h"
@@ -51,6 +52,7 @@ nb::dict sample_arrays(const nb::pointer_and_handle<Basis>& basis) {
   };
   const Samples& samples = basis.p->samples();
   add("x", samples.x);
+  add("x_low", samples.x_low);
   add("y", samples.y);
   add("sigma", samples.sigma);
   add("covariance", samples.covariance);
@@ -58,22 +60,27 @@ nb::dict sample_arrays(const nb::pointer_and_handle<Basis>& basis) {
 }
 
 Basis make_basis(nb::handle problem, const std::optional<Kernel>& kernel) {
-  return interruptibly(1, [samples = to_samples(problem), limits = to_limits(problem),
-                           kernel](const Execution& /*execution*/) mutable {
+  const double ulps = kernel ? 0 : nb::cast<double>(problem.attr("gram_ulps"));
+  return interruptibly(1, [samples = to_samples(problem), limits = to_limits(problem), kernel,
+                           ulps](const Execution& /*execution*/) mutable {
     if (kernel) {
       return Basis(std::move(samples), *kernel, limits);
     }
-    Gram gram{std::exchange(samples.x, {})};
+    Gram gram{std::exchange(samples.x, {}), ulps};
     return Basis(std::move(samples), std::move(gram), limits);
   });
 }
 
-HeldQueries make_queries(const MatrixIn& rows, const std::optional<VectorIn>& k00,
+HeldQueries make_queries(const MatrixIn& rows, const std::optional<MatrixIn>& low,
+                         const std::optional<VectorIn>& k00, double ulps,
                          std::optional<Index> derivative, const std::optional<VectorIn>& weights,
                          bool owned) {
-  Queries queries = k00     ? Queries::sections(view(rows), copy(k00))
+  Queries queries = k00     ? Queries::sections(view(rows), copy(k00), ulps)
                     : owned ? Queries(view(rows))
                             : Queries::view(view(rows));
+  if (low) {
+    queries = queries.with_low_parts(view(*low));
+  }
   if (derivative) {
     queries = queries.derivative(*derivative);
   }
@@ -97,17 +104,33 @@ nb::object bound_table(const Model& model, const HeldQueries& asked, const Solve
   return to_numpy(interruptibly(settings, std::move(work), length));
 }
 
-// A row for each end: the samples' coefficients, the query's coefficient, and the value.
-nb::object witness_table(const Model& model, const HeldQueries& asked, const Settings& settings) {
-  return to_numpy(interruptibly(settings, [=](const Settings& running) {
-    Matrix table(2 * asked.queries.size(), model.basis().samples().y.size() + 2);
-    for (Index row = 0; const Witnesses& ends : witnesses(model, asked.queries, running)) {
-      for (const Witness* end : {&ends.lower, &ends.upper}) {
-        table.row(row++) << end->samples.transpose(), end->query, end->value;
-      }
-    }
-    return table;
-  }));
+// The fields of a hypercircle.Witness, with a row for each query.
+nb::dict witness_fields(const std::vector<Witnesses>& all, Witness Witnesses::*end, Index samples) {
+  const auto scalars = [&](double Witness::*field) {
+    Vector values(std::ssize(all));
+    for (Index row = 0; const Witnesses& ends : all) values[row++] = ends.*end.*field;
+    return to_numpy(std::move(values));
+  };
+  const auto vectors = [&](Vector Witness::*field) {
+    Matrix values(std::ssize(all), samples);
+    for (Index row = 0; const Witnesses& ends : all) values.row(row++) = ends.*end.*field;
+    return to_numpy(std::move(values));
+  };
+  nb::dict fields;
+  fields["samples"] = vectors(&Witness::samples);
+  fields["samples_low"] = vectors(&Witness::samples_low);
+  fields["query"] = scalars(&Witness::query);
+  fields["query_low"] = scalars(&Witness::query_low);
+  fields["value"] = scalars(&Witness::value);
+  return fields;
+}
+
+nb::tuple both_witnesses(const Model& model, const HeldQueries& asked, const Settings& settings) {
+  const std::vector<Witnesses> all = interruptibly(
+      settings, [=](const Settings& running) { return witnesses(model, asked.queries, running); });
+  const Index samples = model.basis().samples().y.size();
+  return nb::make_tuple(witness_fields(all, &Witnesses::lower, samples),
+                        witness_fields(all, &Witnesses::upper, samples));
 }
 
 }  // namespace
@@ -133,7 +156,8 @@ void bind_models(nb::module_& module) {
       .def("rank", &Basis::rank, WithoutGil());
 
   nb::class_<HeldQueries>(module, "Queries")
-      .def_static("make", make_queries, arg(), arg().none(), arg().none(), arg().none(), arg());
+      .def_static("make", make_queries, arg(), arg().none(), arg().none(), arg(), arg().none(),
+                  arg().none(), arg());
 
   nb::class_<Model>(module, "Model")
       .def_static("make",
@@ -142,13 +166,14 @@ void bind_models(nb::module_& module) {
                       return Model(basis, {delta, epsilon, noise}, execution);
                     });
                   })
-      .def("smallest_delta",
+      .def("delta_needed",
            [](const Model& model) {
-             return interruptibly(
-                 0, [=](const Execution& /*execution*/) { return model.smallest_delta(); });
+             const Bracket needed = interruptibly(
+                 0, [=](const Execution& /*execution*/) { return model.delta_needed(); });
+             return nb::make_tuple(needed.low, needed.high);
            })
       .def("bound", bound_table)
-      .def("witnesses", witness_table);
+      .def("witnesses", both_witnesses);
 
   nb::class_<Ridge>(module, "Ridge")
       .def_static("make",

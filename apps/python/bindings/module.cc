@@ -1,7 +1,11 @@
 #include "apps/python/bindings/module.h"
 
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
 #include <exception>
 #include <system_error>
+#include <utility>
 
 #include "hypercircle/errors.h"
 
@@ -20,7 +24,9 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Infeasible& error) {
-    raise("InfeasibleError", error.smallest_delta, error.smallest_epsilon);
+    raise("InfeasibleError", error.smallest_delta, error.smallest_epsilon,
+          std::pair(error.delta_needed.low, error.delta_needed.high),
+          std::pair(error.epsilon_needed.low, error.epsilon_needed.high), error.rows);
   } catch (const SolverError& error) {
     raise("SolverError", error.what());
   } catch (const std::system_error& error) {

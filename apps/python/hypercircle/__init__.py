@@ -4,9 +4,10 @@ from hypercircle import _core
 from hypercircle._core import Objective, Solver
 from hypercircle._internal.problem import kernel_matrix
 from hypercircle.comparison import Comparison, compare, experiment
+from hypercircle.covariance import Covariance
 from hypercircle.errors import InfeasibleError, SolverError, TuningWarning
 from hypercircle.regressor import HypercircleRegressor
-from hypercircle.results import Bounds, Witness, Witnesses
+from hypercircle.results import Bounds, Bracket, Witness, Witnesses
 from hypercircle.ridge import HypercircleRidge
 from hypercircle.solvers import available_solvers, check_solver, load_plugin, register_solver
 from hypercircle.tuning import Tuning, tune
@@ -15,7 +16,9 @@ __version__ = _core.version()
 
 __all__ = [
     "Bounds",
+    "Bracket",
     "Comparison",
+    "Covariance",
     "HypercircleRegressor",
     "HypercircleRidge",
     "InfeasibleError",

@@ -39,7 +39,9 @@ class Queries:
     @staticmethod
     def make(
         rows: Array,
+        low: Array | None,
         k00: Array | None,
+        ulps: float,
         derivative: int | None,
         weights: Array | None,
         owned: bool,
@@ -57,9 +59,11 @@ class Model:
     def make(
         basis: Basis, delta: float, epsilon: float, noise: Noise, threads: int, /
     ) -> Model: ...
-    def smallest_delta(self) -> float: ...
+    def delta_needed(self) -> tuple[float, float]: ...
     def bound(self, queries: Queries, solver: Solver, settings: Settings, /) -> Array: ...
-    def witnesses(self, queries: Queries, settings: Settings, /) -> Array: ...
+    def witnesses(
+        self, queries: Queries, settings: Settings, /
+    ) -> tuple[dict[str, Array], ...]: ...
 
 class Ridge:
     @staticmethod

@@ -64,7 +64,7 @@ def compare(
     problem, solving = None, (HypercircleRegressor() if model is None else model)._solving()
     if model is not None and X is not None:
         kernel = model.kernel_ if isinstance(model.kernel_, str) else "a Python function"
-        problem = _core.Problem.make(*model._call(X, **query)[:2], kernel)
+        problem = _core.Problem.make(*model._call(X, query)[:2], kernel)
     coordinates = checks.choice("basis", solving.basis, _core.Coordinates)
     settings = _core.Settings.make(solving.tolerance, coordinates, {}, 1)
     entries = [solver.name for solver in available_solvers()] if solvers is None else solvers

@@ -1,26 +1,44 @@
 """What can go wrong in a call. Other bad input is a plain ValueError."""
 
 import math
+from collections.abc import Sequence
+
+from hypercircle.results import Bracket
 
 
 class InfeasibleError(ValueError):
     """It is proven that no function fits the assumptions.
 
     Either ``smallest_delta`` or ``smallest_epsilon``, with the other assumption kept, makes the
-    problem feasible. ``smallest_delta`` is infinite if no delta is enough.
+    problem feasible. Each is infinite if no such value was found. The least values that would do
+    lie in ``delta_needed`` and ``epsilon_needed``. ``rows`` are the samples, counted from 0, that
+    weigh most in the proof.
     """
 
-    def __init__(self, smallest_delta: float, smallest_epsilon: float) -> None:
-        super().__init__(smallest_delta, smallest_epsilon)
+    def __init__(
+        self,
+        smallest_delta: float,
+        smallest_epsilon: float,
+        delta_needed: tuple[float, float] = (0.0, math.inf),
+        epsilon_needed: tuple[float, float] = (0.0, math.inf),
+        rows: Sequence[int] = (),
+    ) -> None:
+        super().__init__(smallest_delta, smallest_epsilon, delta_needed, epsilon_needed, rows)
         self.smallest_delta = smallest_delta
         self.smallest_epsilon = smallest_epsilon
+        self.delta_needed = Bracket(*delta_needed)
+        self.epsilon_needed = Bracket(*epsilon_needed)
+        self.rows = list(rows)
 
     def __str__(self) -> str:
-        other = f" or delta={self.smallest_delta!r}" if math.isfinite(self.smallest_delta) else ""
-        return (
-            "no function fits the samples and the assumptions; "
-            f"one would with epsilon={self.smallest_epsilon!r}{other}"
-        )
+        remedies = {"epsilon": self.smallest_epsilon, "delta": self.smallest_delta}
+        found = [f"{name}={value!r}" for name, value in remedies.items() if math.isfinite(value)]
+        text = "no function fits the samples and the assumptions"
+        if found:
+            text += f"; one would with {' or '.join(found)}"
+        if self.rows:
+            text += f"; the proof rests most on the rows {self.rows}, counted from 0"
+        return text
 
 
 class SolverError(RuntimeError):
@@ -28,4 +46,4 @@ class SolverError(RuntimeError):
 
 
 class TuningWarning(UserWarning):
-    """Values were estimated from the data without being asked for, so they carry no guarantee."""
+    """Values were estimated from the data without being asked for, or a check doubts them."""

@@ -14,13 +14,27 @@ from hypercircle._internal.checks import Array, Column
 from hypercircle._internal.estimates import estimate
 from hypercircle._internal.estimator import KernelEstimator, means
 from hypercircle._internal.problem import Fitted, KernelLike, Problem
-from hypercircle._internal.questions import ask
+from hypercircle._internal.questions import ask, is_dask
 from hypercircle.errors import TuningWarning
-from hypercircle.results import Bounds, Picture, Text, Witness, Witnesses
+from hypercircle.results import Bounds, Bracket, Picture, Text, Witness, Witnesses
 from hypercircle.solvers import SolverLike, Solving
 
 Bound: TypeAlias = float | Literal["tune"] | None
 NoiseNorm: TypeAlias = Literal["l2", "linf"]
+
+
+def _keywords(query: dict[str, Any]) -> dict[str, Any]:
+    """The keywords of ``bound`` that were given."""
+    spreads = ("return_std", "return_cov")
+    for name, value in query.items():
+        if name in spreads and value:
+            raise TypeError(
+                f"{name} is not offered, because these are bounds and not a distribution: "
+                "predict(X, return_interval=True) gives (midpoint, lower, upper)"
+            )
+        if name not in ("derivative", "weights", "k00", *spreads):
+            raise TypeError(f"unknown keyword {name!r}: a query takes derivative, weights and k00")
+    return {name: v for name, v in query.items() if name not in spreads and v is not None}
 
 
 class HypercircleRegressor(KernelEstimator):
@@ -52,7 +66,8 @@ class HypercircleRegressor(KernelEstimator):
     max_memory : int, optional
         Bytes for factorisations; by default half of the machine's.
     kernel_ulps : float
-        How many rounding errors the values of a kernel function may carry.
+        How many rounding errors of their own type the values of a kernel function, or of a
+        precomputed kernel, may carry.
     """
 
     def __init__(
@@ -95,16 +110,17 @@ class HypercircleRegressor(KernelEstimator):
     ) -> Self:
         """Factorises the samples, or raises ``InfeasibleError`` if no function fits them.
 
-        Noise is measured in units of each row's ``sigma``, or of a ``covariance`` (l2 only).
+        Noise is measured in units of each row's ``sigma``, or of a ``covariance`` (l2 only). A
+        ``sigma`` of 0 is an exact reading. Dates count as days since 1970 UTC.
         """
         problem = self._problem(X, y, sigma, covariance)
         self._solving().prepare(self.noise)
         names = ("kernel", "delta", "epsilon")
         missing = [name for name in names if getattr(self, name) is None]
-        if missing or any(means(getattr(self, name), "tune") for name in names):
-            self._estimate(problem)
-        else:
+        if not missing and not any(means(getattr(self, name), "tune") for name in names):
             self._assume(problem, None)
+            return self
+        *_, doubts = self._estimate(problem).review(problem, checks.thread_count(self.threads))
         if missing:
             warnings.warn(
                 f"{', '.join(missing)}: not given, so estimated from the data, with no guarantee. "
@@ -112,6 +128,8 @@ class HypercircleRegressor(KernelEstimator):
                 TuningWarning,
                 stacklevel=2,
             )
+        for doubt in doubts:
+            warnings.warn(doubt, TuningWarning, stacklevel=2)
         return self
 
     def _estimate(self, problem: Problem) -> _core.Tuning:
@@ -160,14 +178,26 @@ class HypercircleRegressor(KernelEstimator):
         """The intervals' midpoints, which have the least worst-case error.
 
         With ``return_interval``, which a ``Pipeline`` passes on: ``(midpoint, lower, upper)``.
-        Other keywords are those of ``bound``.
+        Other keywords are those of ``bound``. A precomputed kernel has no midpoint without ``k00``,
+        as under cross-validation. The result is then the smallest function that fits.
         """
+        query = _keywords(query)
+        if self._fitted.problem.precomputed and not return_interval and not query:
+            return self._smallest_values(X)
         table = self._table(X, **query)
         return (table[:, 1], table[:, 0], table[:, 2]) if return_interval else table[:, 1]
 
+    def _smallest_values(self, X: Any) -> Array:
+        fitted, solving = self._fitted, self._solving()
+        if self.epsilon_ == 0:
+            return self._ridge_values(Fitted(fitted.problem, {"rho": 0.0}, fitted.basis()), X)
+        _, settings = solving.prepare(fitted.numbers["noise"])
+        rows = X if is_dask(X) else self._points(X).values
+        return self.offset_ + rows @ fitted.smallest_function(settings, solving.threads)
+
     def predict_interval(self, X: ArrayLike, **query: Any) -> tuple[Array, Array]:
         """``(lower, upper)``. Keywords are those of ``bound``."""
-        table = self._table(X, **query)
+        table = self._table(X, **_keywords(query))
         return table[:, 0], table[:, 2]
 
     def bound(
@@ -208,31 +238,25 @@ class HypercircleRegressor(KernelEstimator):
         return ask(self._fitted, question, self._solving(), len(Bounds._fields))
 
     def _call(
-        self,
-        X: ArrayLike,
-        derivative: Column | None = None,
-        weights: ArrayLike | None = None,
-        k00: ArrayLike | None = None,
+        self, X: ArrayLike, query: dict[str, Any]
     ) -> tuple[_core.Model, _core.Queries, _core.Settings]:
         """The library's arguments, with a copy of the queries."""
-        queries = self._question(X, derivative, weights, k00).queries(owned=True)
+        question = self._question(X, **_keywords(query))
+        queries = question.queries(self._fitted.problem, owned=True)
         solving = self._solving()
         _, settings = solving.prepare(self._fitted.numbers["noise"])
         return self._fitted.model(solving.threads), queries, settings
 
     def witnesses(self, X: ArrayLike, **query: Any) -> Witnesses:
         """The functions that attain each interval's ends. Keywords are those of ``bound``."""
-        table = _core.Model.witnesses(*self._call(X, **query))
-        lower, upper = (
-            Witness(end[:, :-2], end[:, -2], end[:, -1]) for end in (table[::2], table[1::2])
-        )
-        return Witnesses(lower, upper)
+        ends = _core.Model.witnesses(*self._call(X, query))
+        return Witnesses(*(Witness(**end) for end in ends))
 
     def export(self, X: ArrayLike, end: Literal["lower", "upper"] = "upper", **query: Any) -> Text:
         """The cone program, in CBF, whose optimum is one end of a single query's interval."""
         if end not in ("lower", "upper"):
             raise ValueError(f"end must be 'lower' or 'upper', not {end!r}")
-        return Text(_core.cone_file(*self._call(X, **query), end == "lower"))
+        return Text(_core.cone_file(*self._call(X, query), end == "lower"))
 
     def plot(self, X: ArrayLike, *, derivative: Column | None = None) -> Picture:
         """The band over one input, or maps of the midpoint and the width over two."""
@@ -261,5 +285,10 @@ class HypercircleRegressor(KernelEstimator):
 
     @property
     def smallest_delta_(self) -> float:
-        """The norm of the smallest function that fits the samples to within epsilon."""
-        return self._fitted.model().smallest_delta()
+        """A delta that is proven to fit, or infinity if none is: ``delta_needed_.high``."""
+        return self.delta_needed_.high
+
+    @property
+    def delta_needed_(self) -> Bracket:
+        """Brackets the norm of the smallest function that fits the samples to within epsilon."""
+        return Bracket(*self._fitted.model().delta_needed())

@@ -35,16 +35,27 @@ class Bounds(NamedTuple):
         return {name: getattr(self, name) for name in (*self._fields[:4], "status")}
 
 
+class Bracket(NamedTuple):
+    """The least value that fits is proven to lie here. ``high`` is infinite if none was found."""
+
+    low: float
+    high: float
+
+
 class Witness(NamedTuple):
     """Functions that fit the assumptions and attain one end, each to within its gap.
 
     For a value at ``q[j]``, the function is
     ``offset + Σ_i samples[j, i]·K(x[i], ·) + query[j]·K(q[j], ·)``, and ``value[j]`` is its value.
+    Coefficients can be huge and cancel, so each is the unevaluated sum of two doubles: to check
+    the function, add ``samples_low`` and ``query_low`` in higher precision.
     """
 
     samples: Array
     query: Array
     value: Array
+    samples_low: Array
+    query_low: Array
 
 
 class Witnesses(NamedTuple):

@@ -1,6 +1,5 @@
 """Kernel ridge regression, and the assumptions that the paper derives from it."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
@@ -12,7 +11,6 @@ from hypercircle._internal import checks
 from hypercircle._internal.checks import Array, Column
 from hypercircle._internal.estimator import KernelEstimator
 from hypercircle._internal.problem import Fitted, KernelLike
-from hypercircle._internal.questions import ask
 from hypercircle.results import Picture
 
 
@@ -62,10 +60,8 @@ class HypercircleRidge(KernelEstimator):
         weights: ArrayLike | None = None,
         k00: ArrayLike | None = None,
     ) -> Array:
-        """The fit at each row. Keywords are those of ``HypercircleRegressor.bound``."""
-        answer = functools.partial(_fit_column, checks.thread_count(self.threads))
-        fit: Array = ask(self._fitted, self._question(X, derivative, weights, k00), answer, 1)[:, 0]
-        return fit
+        """The fit at each row. Keywords are as for intervals, but ``k00`` is not needed."""
+        return self._ridge_values(self._fitted, X, derivative, weights, k00)
 
     def plot(self, X: ArrayLike, *, derivative: Column | None = None) -> Picture:
         """The fit over one or two inputs."""
@@ -91,7 +87,3 @@ class HypercircleRidge(KernelEstimator):
     @property
     def norm_(self) -> float:
         return self._fitted.ridge().norm()
-
-
-def _fit_column(threads: int, fitted: Fitted, queries: _core.Queries) -> Array:
-    return fitted.ridge(threads).predict(fitted.basis(), queries, threads)[:, None]

@@ -18,7 +18,7 @@ def estimate(problem: Problem, parameters: dict[str, Any]) -> tuple[Fitted, _cor
         for name, value in ((name, parameters[name]) for name in ("delta", "epsilon", "offset"))
     )
     seen = _by_index(problem) if problem.precomputed else problem
-    kernel = None if means(seen.kernel, "tune") else make_kernel(seen.kernel, seen.kernel_ulps)
+    kernel = None if means(seen.kernel, "tune") else make_kernel(seen)
     # A logarithm rules out later queries at or below 0, so it is tried only on request.
     never_log = [] if means(parameters["log"], "tune") else list(range(seen.x.shape[1]))
     noise = checks.choice("noise", parameters["noise"], _core.Noise)
@@ -45,4 +45,5 @@ def _by_index(problem: Problem) -> Problem:
         problem,
         x=np.arange(len(gram), dtype=np.float64)[:, None],
         kernel=lambda i, j: gram[i.astype(int), j.astype(int).T],
+        kernel_ulps=problem.gram_ulps,
     )

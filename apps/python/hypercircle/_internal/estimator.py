@@ -1,5 +1,6 @@
 """What the estimators share: their samples, their queries and their pickles."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,20 +8,44 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from hypercircle import _core
 from hypercircle._internal import checks
+from hypercircle._internal.accuracy import coarseness
 from hypercircle._internal.checks import Array, Column
+from hypercircle._internal.points import Points, beyond_doubles
 from hypercircle._internal.problem import PRECOMPUTED, Fitted, KernelLike, Problem
-from hypercircle._internal.questions import Question, is_dask
+from hypercircle._internal.questions import Question, ask, is_dask
 from hypercircle.results import Picture
 
-PICKLE_FORMAT = 1
+# Format 1 lacks those fields of a Problem that have defaults.
+PICKLE_FORMAT = 2
 
 
 def means(value: object, word: str) -> bool:
     return isinstance(value, str) and value == word
+
+
+def _values(y: Any) -> Array:
+    whole = beyond_doubles(y[:, None]) if y.dtype.kind in "iu" else None
+    if whole is not None and whole.low is not None:
+        raise ValueError("y has integers above 2**53 that would be rounded: subtract a baseline")
+    return checks.floats("y", y, 1)
+
+
+def _covariance(given: ArrayLike | None, rows: int) -> Array | None:
+    matrix = checks.optional_floats("covariance", given, 2)
+    if matrix is not None and rows == len(matrix) < matrix.shape[1]:
+        raise ValueError(
+            f"covariance has shape {matrix.shape}, and must be square. Cross-validation takes only "
+            "the rows of an array: pass hypercircle.Covariance(matrix) instead"
+        )
+    return matrix
+
+
+def _fit_column(threads: int, fitted: Fitted, queries: _core.Queries) -> Array:
+    return fitted.ridge(threads).predict(fitted.basis(), queries, threads)[:, None]
 
 
 class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -52,10 +77,10 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         }
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        if stored.get("format") != PICKLE_FORMAT:
+        if stored.get("format") not in range(1, PICKLE_FORMAT + 1):
             raise ValueError(
                 f"this pickle has format {stored.get('format')!r}, and this version of hypercircle "
-                f"reads format {PICKLE_FORMAT}: upgrade hypercircle"
+                f"reads up to format {PICKLE_FORMAT}: upgrade hypercircle"
             )
         self.__dict__.update(stored["attributes"])
         if stored["fitted"] is not None:
@@ -85,46 +110,78 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if np.ma.is_masked(X) or np.ma.is_masked(y):
             raise ValueError("X or y has masked entries")
         self._response = str(getattr(y, "name", None) or "y")
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        gram = means(self.kernel, PRECOMPUTED)
+        points = None if gram else beyond_doubles(X)
+        if points is None:
+            x, values = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+            points = Points(checks.floats("X", x, 2))
+        else:
+            validate_data(self, X, y, skip_check_array=True)
+            _, values = check_X_y(points.values, y, y_numeric=True, estimator=self)
         log = [] if self.log is None or means(self.log, "tune") else self.log
         columns = log if isinstance(log, list | tuple | np.ndarray) else [log]
-        x = checks.floats("X", X, 2)
         return Problem(
-            x=x.copy() if means(self.kernel, PRECOMPUTED) else x,
-            y=checks.floats("y", y, 1),
+            x=points.values.copy() if gram else points.values,
+            y=_values(values),
             sigma=checks.optional_floats("sigma", sigma, 1),
-            covariance=checks.optional_floats("covariance", covariance, 2),
+            covariance=_covariance(covariance, len(values)),
             offset=0.0 if self.offset is None else checks.number("offset", self.offset),
             log=sorted({self._position("log", column) for column in columns}),
             kernel="tune" if self.kernel is None else self.kernel,
             kernel_ulps=checks.number("kernel_ulps", self.kernel_ulps),
             max_memory=checks.count("max_memory", self.max_memory, 2**63),
+            x_low=points.low,
+            times=points.times,
+            coarseness=coarseness(X, points.values.diagonal()) if gram else 1.0,
         )
 
-    def _points(self, X: Any) -> Array:
+    def _points(self, X: Any) -> Points:
         # Validation takes longer than a query. A plain, finite array of the right shape needs none.
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f"
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.char in "efd"
         expected = plain and X.shape[1] == self.n_features_in_ and np.isfinite(X).all()
         if not expected or hasattr(self, "feature_names_in_"):
             if np.ma.is_masked(X):
                 raise ValueError("X has masked entries")
+            if (points := beyond_doubles(X)) is not None:
+                validate_data(self, X, reset=False, skip_check_array=True)
+                check_array(points.values, ensure_min_samples=0, estimator=self, input_name="X")
+                return points
             X = validate_data(self, X, reset=False, dtype=np.float64, ensure_min_samples=0)
-        return checks.floats("X", X, 2)
+        return Points(checks.floats("X", X, 2))
 
     def _question(
-        self, X: Any, derivative: Column | None, weights: ArrayLike | None, k00: ArrayLike | None
+        self,
+        X: Any,
+        derivative: Column | None = None,
+        weights: ArrayLike | None = None,
+        k00: ArrayLike | None = None,
     ) -> Question:
         if self._fitted.problem.precomputed != (k00 is not None):
             raise ValueError(
-                "k00, each query's inner product with itself, must be given with "
-                "kernel='precomputed', and only then"
+                "an interval needs k00, each query's inner product with itself, with "
+                "kernel='precomputed'. No other kernel takes it"
             )
-        if not is_dask(X):
-            X = self._points(X)
-        elif X.ndim != 2 or X.shape[1] != self.n_features_in_:
-            raise ValueError(f"X must have {self.n_features_in_} columns, not shape {X.shape}")
         input_ = None if derivative is None else self._position("derivative", derivative)
+        if not is_dask(X):
+            coarse = 1.0 if k00 is None else coarseness(X, k00)
+            return Question(self._points(X), k00, input_, weights, coarse)
+        if X.ndim != 2 or X.shape[1] != self.n_features_in_:
+            raise ValueError(f"X must have {self.n_features_in_} columns, not shape {X.shape}")
         return Question(X, k00, input_, weights)
+
+    def _ridge_values(
+        self,
+        fit: Fitted,
+        X: Any,
+        derivative: Column | None = None,
+        weights: ArrayLike | None = None,
+        k00: ArrayLike | None = None,
+    ) -> Array:
+        if k00 is None and fit.problem.precomputed:
+            k00 = np.ones(np.shape(X)[:1])  # a fit's value does not depend on it
+        answer = functools.partial(_fit_column, checks.thread_count(self.threads))
+        values: Array = ask(fit, self._question(X, derivative, weights, k00), answer, 1)[:, 0]
+        return values
 
     def _draw(self, X: ArrayLike, table: Array, derivative: Column | None) -> Picture:
         numbered = [f"x{i}" for i in range(self.n_features_in_)]
@@ -134,7 +191,7 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             response = f"d {response} / d {inputs[self._position('derivative', derivative)]}"
         kernel = self._fitted.problem.kernel
         title = kernel if isinstance(kernel, str) else ""
-        basis, points = self._fitted.basis(), self._points(X)
+        basis, points = self._fitted.basis(), self._points(X).values
         return Picture(
             _core.draw(basis, inputs, response, title, derivative is None, points, table)
         )

@@ -10,28 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hypercircle import _core
+from hypercircle._internal.accuracy import coarseness, double_ulps
 from hypercircle._internal.checks import Array, choice, floats
+from hypercircle._internal.points import Kind, read_points
 
 # An expression, "precomputed", or a function from two sets of points to their kernel matrix.
 KernelLike: TypeAlias = str | Callable[[Array, Array], ArrayLike]
 PRECOMPUTED = "precomputed"
-
-
-def make_kernel(kernel: object, ulps: float) -> _core.Kernel:
-    if isinstance(kernel, str):
-        return _core.Kernel.parse(kernel)
-    if not callable(kernel):
-        raise ValueError(f"kernel must be an expression or a function, not {kernel!r}")
-
-    def row(point: Array, points: Array) -> Array:
-        values = floats("the kernel's result", kernel(point, points), 2)
-        if values.shape != (1, len(points)):
-            raise ValueError(
-                f"the kernel's result must have shape {(1, len(points))}, not {values.shape}"
-            )
-        return np.ravel(values)
-
-    return _core.Kernel.from_function(row, ulps)
 
 
 @dataclasses.dataclass
@@ -47,10 +32,44 @@ class Problem:
     kernel: KernelLike
     kernel_ulps: float
     max_memory: int
+    x_low: Array | None = None  # what the doubles of x leave out
+    times: dict[int, Kind] | None = None  # the inputs that were dates or durations
+    coarseness: float = 1.0  # of the Gram matrix's own type
 
     @property
     def precomputed(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel == PRECOMPUTED
+
+    @property
+    def gram_ulps(self) -> float:
+        return double_ulps(self.kernel_ulps, self.coarseness)
+
+
+def make_kernel(problem: Problem) -> _core.Kernel:
+    kernel = problem.kernel
+    if isinstance(kernel, str):
+        return _core.Kernel.parse(kernel)
+    if not callable(kernel):
+        raise ValueError(f"kernel must be an expression or a function, not {kernel!r}")
+
+    # One value shows the function's type. The library refuses an input that has no logarithm.
+    first = problem.x[:1].copy()
+    first[:, problem.log] = np.log(np.where(first > 0, first, 1)[:, problem.log])
+    value = kernel(first, first.copy())
+    coarse = coarseness(value, floats("the kernel's result", value, 2))
+
+    def row(point: Array, points: Array) -> Array:
+        result = kernel(point, points)
+        values = floats("the kernel's result", result, 2)
+        if values.shape != (1, len(points)):
+            raise ValueError(
+                f"the kernel's result must have shape {(1, len(points))}, not {values.shape}"
+            )
+        if values is not result and coarseness(result) > coarse:
+            raise ValueError("the kernel's result has a narrower type than its first one had")
+        return np.ravel(values)
+
+    return _core.Kernel.from_function(row, double_ulps(problem.kernel_ulps, coarse))
 
 
 class Fitted:
@@ -66,6 +85,7 @@ class Fitted:
         self._basis: _core.Basis | None = None
         self._model: _core.Model | None = None
         self._ridge: _core.Ridge | None = None
+        self._smallest: Array | None = None
         if basis is not None:
             self._adopt(basis)
 
@@ -78,7 +98,7 @@ class Fitted:
         with self._lock:
             if self._basis is None:
                 given = self.problem
-                kernel = None if given.precomputed else make_kernel(given.kernel, given.kernel_ulps)
+                kernel = None if given.precomputed else make_kernel(given)
                 self._adopt(_core.Basis.make(given, kernel))
             assert self._basis is not None
             return self._basis
@@ -97,6 +117,16 @@ class Fitted:
                 self._ridge = _core.Ridge.make(self.basis(), self.numbers["rho"], threads)
             return self._ridge
 
+    def smallest_function(self, settings: _core.Settings, threads: int) -> Array:
+        """For a Gram matrix, the coefficients of the smallest function that fits."""
+        with self._lock:
+            if self._smallest is None:
+                # To be largest in a direction that no sample sees, f spends least on the samples.
+                unseen = np.zeros((1, len(self.problem.y)))
+                query = _core.Queries.make(unseen, None, np.ones(1), 1.0, None, None, True)
+                self._smallest = self.model(threads).witnesses(query, settings)[1]["samples"][0]
+            return self._smallest
+
     def stored(self) -> dict[str, Any]:
         return {"problem": dict(vars(self.problem)), "numbers": self.numbers}
 
@@ -109,5 +139,5 @@ class Fitted:
 
 
 def kernel_matrix(kernel: str, X: ArrayLike, Y: ArrayLike) -> Array:
-    """K(X[i], Y[j]) for a kernel expression."""
-    return _core.Kernel.parse(kernel)(floats("X", X, 2), floats("Y", Y, 2))
+    """K(X[i], Y[j]) for a kernel expression, at the doubles nearest to the points."""
+    return _core.Kernel.parse(kernel)(read_points("X", X).values, read_points("Y", Y).values)

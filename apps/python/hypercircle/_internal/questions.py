@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hypercircle import _core
+from hypercircle._internal.accuracy import coarseness, double_ulps
 from hypercircle._internal.checks import Array, floats, optional_floats
-from hypercircle._internal.problem import Fitted
+from hypercircle._internal.points import Kind, Points, read_points
+from hypercircle._internal.problem import Fitted, Problem
 
 
 def is_dask(array: object) -> bool:
@@ -18,19 +20,34 @@ def is_dask(array: object) -> bool:
 
 
 class Question(NamedTuple):
-    rows: Any
+    rows: Any  # Points, or a Dask array
     k00: Any
     derivative: int | None
     weights: Any
+    coarseness: float = 1.0  # of the rows' own type, if they are inner products
 
-    def queries(self, owned: bool = False) -> _core.Queries:
-        return _core.Queries.make(
-            floats("X", self.rows, 2),
-            None if self.k00 is None else floats("k00", self.k00, 1),
-            self.derivative,
-            optional_floats("weights", self.weights, 1),
-            owned,
-        )
+    def queries(self, problem: Problem, owned: bool = False) -> _core.Queries:
+        points = self.rows if isinstance(self.rows, Points) else read_points("X", self.rows)
+        if points.times:
+            _check_times(points.times, problem.times or {})
+        k00, ulps = None, 1.0
+        if self.k00 is not None:
+            k00 = floats("k00", self.k00, 1)
+            coarse = max(self.coarseness, coarseness(self.k00, k00))
+            ulps = double_ulps(problem.kernel_ulps, coarse)
+        weights = optional_floats("weights", self.weights, 1)
+        low = points.low if k00 is None else None
+        return _core.Queries.make(points.values, low, k00, ulps, self.derivative, weights, owned)
+
+
+def _check_times(asked: dict[int, Kind], fitted: dict[int, Kind]) -> None:
+    """Fitted numbers may be ticks of any unit, as are the dates in a pickle of format 1."""
+    for column, kind in asked.items():
+        if fitted.get(column) != kind:
+            raise ValueError(
+                f"input {column} of X holds {kind}s, but the model holds "
+                f"{fitted.get(column, 'number')}s there: ask in those, or fit again on {kind}s"
+            )
 
 
 # Gives a table with a row for each query.
@@ -39,7 +56,7 @@ Answer = Callable[[Fitted, _core.Queries], Array]
 
 def ask(fitted: Fitted, question: Question, answer: Answer, columns: int) -> Any:
     if not is_dask(question.rows):
-        return answer(fitted, question.queries())
+        return answer(fitted, question.queries(fitted.problem))
 
     import dask
     import dask.array as da
@@ -73,5 +90,8 @@ def _answer_block(
     derivative: int | None,
     weights: Array | None,
 ) -> Array:
-    question = Question(rows, None if k00 is None else k00[:, 0], derivative, weights)
-    return answer(fitted, question.queries())
+    if k00 is None:
+        question = Question(rows, None, derivative, weights)
+    else:
+        question = Question(rows, k00[:, 0], derivative, weights, coarseness(rows, k00))
+    return answer(fitted, question.queries(fitted.problem))
