@@ -1,206 +1,182 @@
 """Compares the library's ends with true ones on random, awkward problems.
 
 PYTHONPATH=build/python .venv/bin/python tests/soundness/check.py --ends 20000
+
+Each fault is printed with the arguments that repeat its case alone.
 """
 
 import argparse
+import itertools
+import math
 import sys
-from collections import Counter
-from dataclasses import dataclass
-from typing import Any
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
+import large_kinds
 import numpy as np
+import small_kinds
 import truth
+from cases import Case, Question, Random
 from flint import arb
-from numpy.typing import NDArray
+from references import Markov
 
-from hypercircle import HypercircleRegressor, InfeasibleError, kernel_matrix
+from hypercircle import Bracket, HypercircleRegressor, InfeasibleError
 
-Array = NDArray[np.float64]
-RADIAL = ["gaussian", "gaussian", "matern12", "matern32", "matern52"]
-OTHERS = ["periodic", "linear", "polynomial", "rational", "sobolev", "constant"]
+# Each kind, and its cases in one round. The costly ones are rare.
+ROUND: dict[Callable[[Random], Case], int] = {
+    small_kinds.plain: 6,
+    small_kinds.logarithms: 4,
+    small_kinds.dates: 4,
+    small_kinds.long_numbers: 2,
+    small_kinds.far_offset: 4,
+    small_kinds.gram: 4,
+    small_kinds.own_kernel: 1,
+    small_kinds.sample_coordinates: 3,
+    small_kinds.general_solver: 3,
+    small_kinds.batch: 3,
+    small_kinds.grid: 2,
+    small_kinds.exact_readings: 3,
+    small_kinds.unequal_scales: 3,
+    large_kinds.repeats: 3,
+    large_kinds.two_readings: 1,
+    large_kinds.polynomials: 2,
+    large_kinds.markov: 1,
+}
+KINDS = {kind.__name__: kind for kind in ROUND}
 
-
-@dataclass
-class RandomKernel:
-    text: str
-    exact: truth.Kernel
-    smooth: bool
-
-
-def random_family(rng: np.random.Generator, inputs: int, unit: float) -> RandomKernel:
-    name = str(rng.choice(RADIAL + (OTHERS if unit == 1 else ["periodic"])))
-    parameters: list[float] = []
-    if name in RADIAL:
-        parameters = (unit * 10 ** rng.uniform(-1.2, 1, rng.choice([1, inputs]))).tolist()
-    elif name == "periodic":
-        parameters = [10 ** rng.uniform(-0.5, 0.5), unit * 10 ** rng.uniform(-3, 0.3)]
-    elif name in ("polynomial", "sobolev"):
-        parameters = [int(rng.integers(1, 5))]
-    text = f"{name}({','.join(map(repr, parameters))})"
-    rough = text.startswith(("matern12", "sobolev(1)"))
-    return RandomKernel(text, truth.family(name, parameters), not rough)
-
-
-def random_kernel(rng: np.random.Generator, inputs: int, unit: float) -> RandomKernel:
-    a, b = random_family(rng, inputs, unit), random_family(rng, inputs, unit)
-    factor = 10 ** rng.uniform(-18, 18) if rng.random() < 0.3 else 1.0
-    shape = rng.choice(["a", "a + b", "a * b"], p=[0.7, 0.15, 0.15])
-
-    def exact(x: truth.Point, y: truth.Point) -> arb:
-        value = a.exact(x, y)
-        if shape != "a":
-            value = value + b.exact(x, y) if shape == "a + b" else value * b.exact(x, y)
-        return arb(factor) * value
-
-    text = a.text if shape == "a" else f"{a.text} {shape[2]} {b.text}"
-    return RandomKernel(f"{factor!r}*({text})", exact, a.smooth and (shape == "a" or b.smooth))
+INSIDE, BEYOND, REFUSAL = "inside the truth", "beyond its gap", "false refusal"
+STATEMENT, NO_TRUTH = "false statement", "no truth"
 
 
-def exactly(values: Array) -> list[Any]:
-    return [exactly(v) if np.ndim(v) else arb(float(v)) for v in values]
+class Fault(NamedTuple):
+    sort: str
+    detail: str
 
 
-class Case:
-    """Samples of a function in the kernel's space, under roomy to barely feasible assumptions."""
-
-    def __init__(self, seed: int):
-        self.rng = rng = np.random.default_rng(seed)
-        self.inputs = int(rng.integers(1, 4))
-        self.unit = 10 ** rng.uniform(-9, 9) if rng.random() < 0.25 else 1.0
-        self.kernel = random_kernel(rng, self.inputs, self.unit)
-        n = int(rng.integers(1, 13) if rng.random() < 0.9 else rng.integers(13, 41))
-        self.x = x = self.points(n)
-        if n > 2 and rng.random() < 0.4:
-            x[1] = x[0] * (1 + rng.choice([0, 10 ** rng.uniform(-14, -3)]))
-
-        centres, weights = self.points(3), rng.normal(size=3) * 10 ** rng.uniform(-6, 6)
-        self.norm = float(np.sqrt(abs(weights @ self.matrix(centres, centres) @ weights)))
-        size = self.norm * np.sqrt(self.matrix(x, x).diagonal().mean())
-        self.noise = str(rng.choice(["l2", "linf"]))
-        self.fit_options: dict[str, Array] = {}
-        root = np.eye(n)
-        if rng.random() < 0.25:
-            root = np.diag(10 ** rng.uniform(-1.5, 1.5, n))
-            self.fit_options = {"sigma": root.diagonal()}
-        elif self.noise == "l2" and rng.random() < 0.2:
-            root = np.eye(n) + rng.normal(size=(n, n)) / np.sqrt(n)
-            self.fit_options = {"covariance": (root @ root.T + (root @ root.T).T) / 2}
-        errors = rng.uniform(-1, 1, n) * size * 10 ** rng.uniform(-7, 0.3)
-        self.offset = float(size * rng.normal() * 10) if rng.random() < 0.2 else 0.0
-        self.y = self.offset + self.matrix(x, centres) @ weights + root @ errors
-        self.epsilon = float(np.linalg.norm(errors, 2 if self.noise == "l2" else np.inf))
-        self.epsilon *= 1 + 10 ** rng.uniform(-3, 0.3)
-
-        if "covariance" in self.fit_options:
-            covariance = exactly(self.fit_options["covariance"])
-        else:
-            covariance = [[v * v for v in row] for row in exactly(root)]
-        self.exact = truth.Problem(self.kernel.exact, exactly(x), covariance, self.noise == "linf")
-        self.d = [value - arb(self.offset) for value in exactly(self.y)]
-        self.least = self.smallest_delta(self.epsilon)
-        self.delta = self.norm * 10 ** rng.uniform(0, 1.5)
-        if self.least > 0 and rng.random() < 0.4:
-            self.delta = self.least * (1 + rng.choice([1, 1, 1, -0.5]) * 10 ** rng.uniform(-8, 0))
-
-    def points(self, count: int) -> Array:
-        return self.unit * self.rng.uniform(
-            0.001, 0.99 / np.sqrt(self.inputs), (count, self.inputs)
-        )
-
-    def matrix(self, a: Array, b: Array) -> Array:
-        return np.asarray(kernel_matrix(self.kernel.text, a, b))
-
-    def smallest_delta(self, epsilon: float) -> float:
-        if self.exact.noise_norm(self.d) <= epsilon:
-            return 0.0
-        return float(self.exact.smallest_delta(self.d, arb(epsilon)))
-
-    def model(self, solver: str) -> HypercircleRegressor:
-        return HypercircleRegressor(
-            self.kernel.text,
-            self.delta,
-            self.epsilon,
-            noise=self.noise,
-            offset=self.offset,
-            solver=solver,
-            threads=1,
-        ).fit(self.x, self.y, **self.fit_options)
-
-    def questions(self) -> list[tuple[str, Array, dict[str, Any], truth.Functional]]:
-        rng, one = self.rng, arb(1)
-        near = self.x[-1:] * (1 + 10 ** rng.uniform(-13, -3))
-        asked: list[tuple[str, Array, dict[str, Any], truth.Functional]] = [
-            (kind, q, {}, [(one, exactly(q[0]))])
-            for kind, q in [("value", self.points(1)), ("at", self.x[:1]), ("near", near)]
-        ]
-        q, weights = self.points(3), rng.normal(size=3)
-        if rng.random() < 0.3:  # a difference that cancels
-            q[1], weights = q[0] * (1 + 10 ** rng.uniform(-8, -2)), np.array([1.0, -1.0, 0.0])
-        terms = list(zip(exactly(weights), exactly(q), strict=True))
-        asked.append(("sum", q, {"weights": weights}, terms))
-        if self.kernel.smooth:
-            q, j = self.points(1) if rng.random() < 0.7 else self.x[:1], self.inputs - 1
-            slope = truth.derivative(exactly(q[0]), j, self.unit)
-            asked.append(("slope", q, {"derivative": j}, slope))
-        return asked
+def bracket_faults(case: Case, needed: Bracket) -> Iterator[Fault]:
+    slack = 1 + 1e5 * truth.AGREEMENT
+    if (
+        needed.low > case.least * slack
+        and math.isfinite(needed.low)
+        or (case.least > needed.high * slack)
+    ):
+        yield Fault(STATEMENT, f"the least delta is {float(case.least)!r}, outside {needed}")
 
 
-def check(seed: int, solver: str, tally: Counter[str]) -> list[str]:
-    """Returns what is wrong in one case, and counts what was seen."""
-    case = Case(seed)
-    try:
-        model = case.model(solver)
-    except InfeasibleError as error:
-        tally["refusals"] += 1
-        sound = (
-            case.delta < case.least <= error.smallest_delta
-            and case.smallest_delta(error.smallest_epsilon) <= case.delta
-        )
-        return [] if sound else [f"seed {seed}: {error}, but the least delta is {case.least}"]
-    if case.delta < case.least:
-        tally["infeasible by too little to prove"] += 1
-        return []
+def refusal_faults(case: Case, error: InfeasibleError) -> Iterator[Fault]:
+    delta = case.parameters["delta"]
+    if case.least <= delta:
+        yield Fault(REFUSAL, f"delta is {delta!r}, and {float(case.least)!r} fits")
+        return
+    yield from bracket_faults(case, error.delta_needed)
+    if case.least > error.smallest_delta:
+        yield Fault(STATEMENT, f"the offered delta {error.smallest_delta!r} does not fit")
+    if isinstance(case.reference, Markov):
+        return  # its truth is known only for exact data
+    fits = case.reference.smallest_delta
+    if math.isfinite(error.smallest_epsilon) and fits(error.smallest_epsilon) > delta:
+        yield Fault(STATEMENT, f"the offered epsilon {error.smallest_epsilon!r} does not fit")
+    if error.epsilon_needed.low > 0 and fits(math.nextafter(error.epsilon_needed.low, 0)) < delta:
+        yield Fault(STATEMENT, f"an epsilon below {error.epsilon_needed} fits")
 
-    faults = []
-    delta, epsilon = arb(case.delta), arb(case.epsilon)
-    for kind, points, options, functional in case.questions():
-        got = model.bound(points, **options)
-        k, k00 = case.exact.section(functional)
-        shift = arb(case.offset) * sum(weight for weight, _ in functional)
-        doubt = 10 * delta * case.exact.accuracy(k00)
-        gap = arb(float(got.gap[0]))
-        for sign, end in ((1, got.upper[0]), (-1, got.lower[0])):
-            true = case.exact.upper(k, k00, [sign * v for v in case.d], delta, epsilon)
-            excess = sign * (arb(float(end)) - shift) - true
-            if not -doubt <= excess.mid() <= gap + doubt:
-                faults.append(f"seed {seed}, {kind}: {float(excess):.2e} outside, gap {got.gap[0]}")
+
+def end_faults(
+    case: Case, model: HypercircleRegressor, question: Question, tally: Counter[str]
+) -> Iterator[Fault]:
+    got = model.bound(question.X, **question.options)
+    for row, query in question.checked.items():
+        lower, upper, doubt = case.reference.ends(query, model.delta_, model.epsilon_)
+        shift = arb(model.offset_) * sum(weight for weight, _ in query)
+        for excess in (
+            lower + shift - float(got.lower[row]),
+            float(got.upper[row]) - shift - upper,
+        ):
+            if not -doubt <= excess.mid() <= float(got.gap[row]) + doubt:
+                yield Fault(
+                    INSIDE if excess.mid() < 0 else BEYOND,
+                    f"{question.name} {row}: {float(excess):.3e} outside, with gap "
+                    f"{got.gap[row]:.3e} and true width {float(upper - lower):.3e}",
+                )
         tally["ends"] += 2
-        tally["loose ends"] += 0 if got.ok[0] else 2
-        if not got.ok[0]:
-            barely = "barely feasible" if case.delta < 1.001 * case.least else "roomy"
-            tally[f"loose ends: {case.noise}, {barely}"] += 2
-    return faults
+        tally["loose"] += 0 if got.ok[row] else 2
 
 
-def run(ends: int, seed: int = 0, solver: str = "auto") -> tuple[list[str], Counter[str]]:
+def case_faults(case: Case, tally: Counter[str]) -> Iterator[Fault]:
+    try:
+        model = HypercircleRegressor(**case.parameters, threads=1)
+        model.fit(case.X, case.y, **case.fit_options)
+        yield from bracket_faults(case, model.delta_needed_)
+        if case.least > model.delta_:
+            tally["unproven"] += 1  # nothing fits, so every interval is valid
+            return
+        for question in case.questions:
+            yield from end_faults(case, model, question, tally)
+    except InfeasibleError as error:
+        tally["refused"] += 1
+        yield from refusal_faults(case, error)
+    except (ValueError, RuntimeError) as error:
+        yield Fault(REFUSAL, repr(error))
+
+
+def check(kind: str, seed: int, tally: Counter[str], solver: str | None = None) -> list[str]:
+    """Returns what is wrong in one case, and counts what was seen."""
+    started, faults = time.process_time(), []
+    try:
+        case = KINDS[kind](np.random.default_rng([seed, *kind.encode()]))
+        case.parameters |= {"solver": solver} if solver else {}
+        faults += case_faults(case, tally)
+        tally["most rows"] = max(tally["most rows"], len(case.y))
+    except ArithmeticError as error:
+        faults.append(Fault(NO_TRUTH, repr(error)))
+    tally.update(["cases", *(fault.sort for fault in faults)])
+    tally["CPU ms"] += round(1000 * (time.process_time() - started))
+    again = f"--kind {kind} --seed {seed} --cases 1" + (f" --solver {solver}" if solver else "")
+    return [f"{again}: {fault.sort}: {fault.detail}" for fault in faults]
+
+
+def run(
+    ends: int,
+    seed: int = 0,
+    solver: str | None = None,
+    kinds: Sequence[str] = tuple(KINDS),
+    cases: int | None = None,
+) -> tuple[list[str], dict[str, Counter[str]]]:
+    """Stops after that many ends or cases. Each kind counts its own seeds up from `seed`."""
     faults: list[str] = []
-    tally: Counter[str] = Counter()
-    while tally["ends"] < ends:
-        faults += check(seed + tally["cases"], solver, tally)
-        tally["cases"] += 1
-    return faults, tally
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    turns = itertools.cycle([kind for kind in kinds for _ in range(ROUND[KINDS[kind]])])
+    # No kind needs a case for each end, unless the library refuses them all.
+    for kind in itertools.islice(turns, cases or ends):
+        faults += check(kind, seed + tallies[kind]["cases"], tallies[kind], solver)
+        if sum(tally["ends"] for tally in tallies.values()) >= ends:
+            break
+    return faults, tallies
+
+
+def table(tallies: dict[str, Counter[str]]) -> str:
+    total = sum(tallies.values(), Counter[str]())
+    total["most rows"] = max(tally["most rows"] for tally in tallies.values())
+    columns = ["cases", "ends", "loose", "refused", "unproven", "most rows", "CPU ms"]
+    columns += [INSIDE, BEYOND, REFUSAL, STATEMENT, NO_TRUTH]
+    rows = {"": {column: column for column in columns}, **tallies, "all": total}
+    return "\n".join(
+        f"{name:18}" + "".join(f"{row[c]:>{max(len(c), 5) + 2}}" for c in columns)
+        for name, row in rows.items()
+    )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ends", type=int, default=20_000)
+    parser.add_argument("--cases", type=int)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--solver", default="auto")
-    arguments = parser.parse_args()
-    faults, tally = run(arguments.ends, arguments.seed, arguments.solver)
-    print(*faults, *(f"{count:7} {name}" for name, count in sorted(tally.items())), sep="\n")
-    print(f"{len(faults):7} faults")
+    parser.add_argument("--kind", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument("--solver", help="in place of each case's own")
+    given = parser.parse_args()
+    faults, tallies = run(given.ends, given.seed, given.solver, given.kind, given.cases)
+    print(*faults, table(tallies), f"{len(faults)} faults", sep="\n")
     return 1 if faults else 0
 
 

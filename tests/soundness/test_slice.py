@@ -1,9 +1,40 @@
 import check
+import numpy as np
 import pytest
+
+from hypercircle import HypercircleRegressor, InfeasibleError
+
+
+@pytest.mark.parametrize("kind", check.KINDS)
+def test_every_kind_is_sound(kind):
+    faults, tallies = check.run(60, kinds=[kind])
+    assert faults == []
+    assert tallies[kind]["ends"] >= 60
 
 
 @pytest.mark.parametrize(("solver", "ends"), [("auto", 1000), ("newton", 200), ("socp", 200)])
-def test_no_end_is_inside_the_truth_or_beyond_its_gap(solver, ends):
-    faults, tally = check.run(ends, solver=solver)
+def test_plain_ends_are_sound_and_seldom_loose(solver, ends):
+    faults, tallies = check.run(ends, solver=solver, kinds=["plain"])
     assert faults == []
-    assert tally["loose ends"] < 0.05 * tally["ends"]
+    assert tallies["plain"]["loose"] < 0.05 * tallies["plain"]["ends"]
+
+
+@pytest.mark.parametrize(("gaps", "sort"), [(-2, check.INSIDE), (2, check.BEYOND)])
+def test_a_moved_end_is_reported(monkeypatch, gaps, sort):
+    bound = HypercircleRegressor.bound
+
+    def moved(*arguments, **options):
+        got = bound(*arguments, **options)
+        return got._replace(upper=got.upper + gaps * got.gap)
+
+    monkeypatch.setattr(HypercircleRegressor, "bound", moved)
+    _, tallies = check.run(20, kinds=["plain"])
+    assert tallies["plain"][sort] == tallies["plain"]["ends"] / 2
+
+
+def test_a_false_refusal_is_reported(monkeypatch):
+    def refuse(*arguments, **options):
+        raise InfeasibleError(np.inf, np.inf)
+
+    monkeypatch.setattr(HypercircleRegressor, "fit", refuse)
+    assert check.run(5, kinds=["plain"])[1]["plain"][check.REFUSAL] > 0

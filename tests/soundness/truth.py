@@ -5,7 +5,9 @@ An end is accepted only when a function that fits reaches what a dual vector bou
 
 from collections.abc import Callable, Sequence
 from math import factorial
+from typing import Any
 
+import numpy as np
 from flint import arb, arb_mat, ctx
 
 ctx.prec = 768
@@ -18,6 +20,16 @@ Vector = list[arb]
 # about its square root.
 WHITE = arb(2) ** -330
 AGREEMENT = arb(10) ** -25
+
+
+def exactly(values: Any) -> Any:
+    """Numbers of any NumPy type, in nested lists, without rounding."""
+    if np.ndim(values):
+        return [exactly(value) for value in values]
+    if isinstance(values, np.integer | int):
+        return arb(int(values))
+    numerator, denominator = values.as_integer_ratio()
+    return arb(numerator) / denominator
 
 
 def dot(x: Point, y: Point) -> arb:
@@ -64,8 +76,8 @@ def family(name: str, parameters: Sequence[float]) -> Kernel:
     return at
 
 
-def derivative(point: Point, which: int, unit: float) -> Functional:
-    step = arb(unit) * arb(2) ** -110
+def derivative(point: Point, which: int, unit: arb) -> Functional:
+    step = unit * arb(2) ** -110
     moved = [[v + side * step * (j == which) for j, v in enumerate(point)] for side in (1, -1)]
     return [(1 / (2 * step), moved[0]), (-1 / (2 * step), moved[1])]
 
@@ -108,7 +120,7 @@ class Problem:
 
     def root(self, rising: Callable[[arb], arb]) -> arb:
         """Where an increasing function of log λ crosses 0, by bisection and then false position."""
-        centre = (self.gram[0][0] / self.noise[0][0]).log().mid()
+        centre = (self.gram[0][0] / max(self.sigma) ** 2).log().mid()
         low, high = centre - 260, centre + 120
         below, above = rising(low), rising(high)
         if not below < 0 < above:
