@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from flint import arb, ctx
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.gaussian_process.kernels import Matern
@@ -121,6 +122,41 @@ def test_infeasibility_carries_values_that_work(model, samples):
     assert model.with_assumptions(0.1, error.smallest_epsilon).smallest_delta_ <= 0.1
 
 
+def test_infeasibility_names_the_row_at_fault():
+    x = np.linspace(0, 1, 60)[:, None]
+    y = np.sin(3 * x[:, 0]) + 0.5 * (np.arange(60) == 23)
+    with pytest.raises(InfeasibleError, match=r"rows \[23") as caught:
+        HypercircleRegressor("gaussian(0.25)", 3, 0.02, noise="linf").fit(x, y)
+    assert caught.value.rows[0] == 23
+
+
+def test_a_factorisation_cut_short_brackets_the_delta_needed():
+    # The samples are too far apart to see each other, so the least norm is |y| − epsilon.
+    x, y = 100.0 * np.arange(2500)[:, None], np.ones(2500)
+    model = HypercircleRegressor("gaussian(1)", 30, 1, max_memory=2**22).fit(x, y)
+    assert model.delta_needed_.low <= 49 <= model.delta_needed_.high == model.smallest_delta_
+
+
+@pytest.mark.parametrize("noise", ["l2", "linf"])
+def test_a_scale_of_zero_is_an_exact_reading(noise):
+    model = HypercircleRegressor("gaussian(1)", 10, 0.1, noise=noise)
+    model.fit([[0], [100]], [7, 3], sigma=[0, 4])
+    assert_allclose(model.predict_interval([[0], [100]]), [[7, 2.6], [7, 3.4]], atol=1e-6)
+
+
+def test_a_witness_with_huge_coefficients_fits_in_high_precision():
+    x = np.linspace(0, 1, 25)
+    model = HypercircleRegressor("gaussian(0.3)", 5, 1e-8).fit(x[:, None], np.sin(3 * x))
+    for end in model.witnesses([[0.51]]):
+        high, low = np.append(end.samples, end.query), np.append(end.samples_low, end.query_low)
+        with ctx.workprec(300):
+            terms = [(arb(a) + b, arb(t)) for a, b, t in zip(high, low, [*x, 0.51], strict=True)]
+            values = [
+                sum(c * (-(t - s) * (t - s) / 2 / 0.3 / 0.3).exp() for c, t in terms) for s in x
+            ]
+        assert np.linalg.norm(np.array(values, dtype=float) - np.sin(3 * x)) <= 1e-8 * (1 + 1e-6)
+
+
 def unaligned(array):
     packed = np.zeros(array.shape, dtype=[("pad", "i1"), ("value", "f8")])
     packed["value"] = array
@@ -182,7 +218,7 @@ def test_bad_arrays_are_value_errors(model, samples, queries):
             model.bound(queries, **query)
     with pytest.raises(ValueError, match="masked"):
         model.predict(np.ma.masked_less(queries, 0.5))
-    for sigma in ([], [1], np.zeros(30)):
+    for sigma in ([], [1], -np.ones(30)):
         with pytest.raises(ValueError, match="sigma|scale"):
             model.fit(*samples, sigma=sigma)
 

@@ -7,12 +7,19 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.gaussian_process.kernels import Matern
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from hypercircle import HypercircleRegressor, HypercircleRidge, InfeasibleError, TuningWarning, tune
+from hypercircle import (
+    Covariance,
+    HypercircleRegressor,
+    HypercircleRidge,
+    InfeasibleError,
+    TuningWarning,
+    tune,
+)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +38,39 @@ def test_works_in_a_pipeline_under_a_grid_search(samples, queries):
     _, lower, upper = best.predict(queries, return_interval=True)
     truth = np.sin(3 * queries[:, 0]) * queries[:, 1]
     assert np.all((lower < truth) & (truth < upper))
+
+
+def test_a_covariance_is_split_with_its_rows(model, samples):
+    x, y = samples
+    matrix = 4 * Matern(0.1)(x) + np.diag(np.linspace(1, 3, 30))
+    folds = KFold(3, shuffle=True, random_state=0)
+    expected = [
+        model.fit(x[kept], y[kept], covariance=matrix[np.ix_(kept, kept)]).score(x[out], y[out])
+        for kept, out in folds.split(x)
+    ]
+    scores = cross_val_score(model, x, y, cv=folds, params={"covariance": Covariance(matrix)})
+    assert_array_equal(scores, expected)
+    with pytest.raises(ValueError, match=r"pass hypercircle.Covariance\(matrix\)"):
+        cross_val_score(model, x, y, params={"covariance": matrix})
+
+
+def test_a_request_for_deviations_points_to_intervals(model, queries):
+    with pytest.raises(TypeError, match="return_interval=True"):
+        model.predict(queries, return_std=True)
+    assert_array_equal(model.predict(queries, return_std=False), model.predict(queries))
+    for method in (model.predict, model.predict_interval, model.witnesses):
+        with pytest.raises(TypeError, match="unknown keyword 'weight'"):
+            method(queries, weight=1)
+
+
+def test_fit_gives_the_warnings_of_tune():
+    x = np.linspace(0, 3, 80)[:, None]
+    y = np.sin(2 * x[:, 0]) + np.random.default_rng(0).normal(0, 0.01, 80)
+    y[40] += 1
+    with pytest.warns(TuningWarning) as caught:
+        HypercircleRegressor("tune", "tune", "tune").fit(x, y)
+    assert [str(warning.message) for warning in caught] == tune(x, y, log=None).warnings
+    assert any("outlier" in str(warning.message) for warning in caught)
 
 
 def test_columns_in_another_order_are_refused(model, samples):
@@ -82,10 +122,11 @@ def test_reads_a_pickle_of_format_1():
 
 
 def test_refuses_a_pickle_of_a_later_format(model):
-    with pytest.raises(ValueError, match="format 2.*upgrade"):
-        HypercircleRegressor().__setstate__({**model.__getstate__(), "format": 2})
+    with pytest.raises(ValueError, match="format 3.*upgrade"):
+        HypercircleRegressor().__setstate__({**model.__getstate__(), "format": 3})
 
 
 def test_infeasibility_crosses_processes():
-    error = pickle.loads(pickle.dumps(InfeasibleError(2.0, 0.5)))
+    error = pickle.loads(pickle.dumps(InfeasibleError(2.0, 0.5, (1.9, 2.0), (0.4, 0.5), [7])))
+    assert (error.delta_needed.low, error.epsilon_needed.low, error.rows) == (1.9, 0.4, [7])
     assert (error.smallest_delta, error.smallest_epsilon) == (2.0, 0.5)

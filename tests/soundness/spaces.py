@@ -59,7 +59,7 @@ def random_kernel(
 
 @dataclass
 class Space:
-    """Places are drawn near 0. The user's inputs are `write(places)`, and the truth starts there."""
+    """Places are drawn near 0. The user gives `write(places)`, where the truth starts."""
 
     inputs: int
     unit: float  # the places' extent
