@@ -65,29 +65,44 @@ std::pair<std::string, std::string> run_experiment(const std::string& name,
   });
 }
 
-// `table` has the columns lower, midpoint and upper, or else one for a fit.
-std::string draw(const Basis& basis, const std::vector<std::string>& inputs,
-                 const std::string& response, const std::string& title, bool with_values,
-                 const MatrixIn& points, const MatrixIn& table) {
-  const nb::gil_scoped_release release;
-  const Samples& samples = basis.samples();
-  plot::Labels labels{.inputs = {}, .response = response, .title = title};
+plot::Labels plot_labels(const Samples& samples, const std::vector<std::string>& inputs,
+                         const std::vector<Index>& dates) {
+  plot::Labels labels;
   for (const std::string& input : inputs) {
-    const bool logged = std::ranges::count(samples.log, std::ssize(labels.inputs)) > 0;
-    labels.inputs.push_back({input, logged ? plot::Scale::log : plot::Scale::linear});
+    const auto among = [&](const std::vector<Index>& some) {
+      return std::ranges::count(some, std::ssize(labels.inputs)) > 0;
+    };
+    const plot::Scale unlogged = among(dates) ? plot::Scale::date : plot::Scale::linear;
+    labels.inputs.push_back({input, among(samples.log) ? plot::Scale::log : unlogged});
   }
-  plot::ResultPlot picture(std::move(labels));
+  return labels;
+}
+
+void make_plot(plot::ResultPlot* room, const Basis& basis, const std::vector<std::string>& inputs,
+               const std::vector<Index>& dates, const std::string& response,
+               const std::string& title, bool estimated) {
+  plot::Labels labels = plot_labels(basis.samples(), inputs, dates);
+  labels.response = response;
+  labels.title = title;
+  labels.estimated = estimated;
+  new (room) plot::ResultPlot(std::move(labels));
+}
+
+// `table` has the columns lower, midpoint and upper, or else one for a fit.
+void add_results(plot::ResultPlot& picture, const MatrixIn& points, const MatrixIn& table) {
+  const nb::gil_scoped_release release;
   const MatrixView results = view(table);
-  if (results.cols() == 1) {
-    picture.add(view(points), Vector(results.col(0)));
-  } else {
-    Intervals intervals;
-    for (const auto& row : results.rowwise()) {
-      intervals.push_back({.lower = row[0], .midpoint = row[1], .upper = row[2]});
-    }
-    picture.add(view(points), intervals);
+  if (results.cols() == 1) return picture.add(view(points), Vector(results.col(0)));
+  Intervals intervals;
+  for (const auto& row : results.rowwise()) {
+    intervals.push_back({.lower = row[0], .midpoint = row[1], .upper = row[2]});
   }
-  return picture.svg(samples.x, with_values ? samples.y : Vector());
+  picture.add(view(points), intervals);
+}
+
+std::string plot_svg(const plot::ResultPlot& picture, const Basis& basis, bool with_values) {
+  const nb::gil_scoped_release release;
+  return picture.svg(basis.samples().x, with_values ? basis.samples().y : Vector());
 }
 
 std::string cone_file(const Model& model, const HeldQueries& asked, const Settings& settings,
@@ -137,7 +152,12 @@ void bind_reports(nb::module_& module) {
   });
   module.attr("EXPERIMENT_TOLERANCE") = experiments::kTolerance;
   module.def("experiment", run_experiment);
-  module.def("draw", draw);
+  nb::class_<plot::ResultPlot>(module, "Plot")
+      .def("__init__", make_plot)
+      .def("add", add_results)
+      .def("missing_points",
+           [](const plot::ResultPlot& picture) { return to_numpy(picture.missing_points(false)); })
+      .def("svg", plot_svg);
   module.def("cone_file", cone_file);
   module.def("write_file",
              [](const std::string& path, const std::string& text) { write_file(path, text); });

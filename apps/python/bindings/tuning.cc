@@ -19,7 +19,7 @@ Tuning tune_problem(nb::handle problem, Noise noise, const std::optional<Kernel>
   const Known known{noise, kernel, delta, epsilon, offset, never_log};
   return interruptibly(threads, [samples = to_samples(problem), limits = to_limits(problem),
                                  known](const Execution& execution) mutable {
-    return tune(std::move(samples), known, limits, execution);
+    return tune_unreviewed(std::move(samples), known, limits, execution);
   });
 }
 

@@ -118,7 +118,7 @@ class HypercircleRegressor(KernelEstimator):
         names = ("kernel", "delta", "epsilon")
         missing = [name for name in names if getattr(self, name) is None]
         if not missing and not any(means(getattr(self, name), "tune") for name in names):
-            self._assume(problem, None)
+            self._assume(problem)
             return self
         *_, doubts = self._estimate(problem).review(problem, checks.thread_count(self.threads))
         if missing:
@@ -136,9 +136,10 @@ class HypercircleRegressor(KernelEstimator):
         self._state, tuning = estimate(problem, self.get_params(deep=False))
         return tuning
 
-    def _assume(self, problem: Problem, basis: _core.Basis | None) -> None:
+    def _assume(self, problem: Problem, source: Fitted | None = None) -> None:
         numbers = {name: checks.number(name, getattr(self, name)) for name in ("delta", "epsilon")}
-        state = Fitted(problem, {**numbers, "noise": self.noise}, basis)
+        basis, estimated = (source.basis(), source.estimated) if source else (None, False)
+        state = Fitted(problem, {**numbers, "noise": self.noise, "estimated": estimated}, basis)
         state.model(checks.thread_count(self.threads))
         self._state = state
 
@@ -163,7 +164,7 @@ class HypercircleRegressor(KernelEstimator):
             epsilon=self.epsilon_ if epsilon is None else epsilon,
             noise=self._fitted.numbers["noise"] if noise is None else noise,
         )
-        other._assume(problem, self._fitted.basis())
+        other._assume(problem, self._fitted)
         return other  # type: ignore[no-any-return]
 
     @overload
@@ -260,7 +261,7 @@ class HypercircleRegressor(KernelEstimator):
 
     def plot(self, X: ArrayLike, *, derivative: Column | None = None) -> Picture:
         """The band over one input, or maps of the midpoint and the width over two."""
-        return self._draw(X, np.asarray(self._table(X, derivative)[:, :3]), derivative)
+        return self._draw(X, derivative, self._solving())
 
     @property
     def kernel_(self) -> KernelLike:

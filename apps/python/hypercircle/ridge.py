@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hypercircle import _core
@@ -65,9 +64,7 @@ class HypercircleRidge(KernelEstimator):
 
     def plot(self, X: ArrayLike, *, derivative: Column | None = None) -> Picture:
         """The fit over one or two inputs."""
-        return self._draw(
-            X, np.asarray(self.predict(X, derivative=derivative))[:, None], derivative
-        )
+        return self._draw(X, derivative, self._ridge_answer())
 
     def assumptions(self, alpha: float, noise: Literal["l2", "linf"] = "l2") -> dict[str, Any]:
         """The paper's rule, as keywords for ``HypercircleRegressor``.

@@ -16,7 +16,7 @@ class HeldOut(NamedTuple):
 
     rows: int
     distance: float  # the norm of the rows' distances from their intervals
-    allowed: float  # what noise alone can explain
+    allowed: float  # what noise alone can explain: a given epsilon, in its own norm
     refuted: bool
 
 

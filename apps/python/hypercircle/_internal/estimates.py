@@ -32,7 +32,9 @@ def estimate(problem: Problem, parameters: dict[str, Any]) -> tuple[Fitted, _cor
         log=tuning.log,
     )
     numbers = {"delta": tuning.delta, "epsilon": tuning.epsilon, "noise": noise.name}
-    fitted = Fitted(chosen, numbers, None if problem.precomputed else tuning.basis)
+    fitted = Fitted(
+        chosen, {**numbers, "estimated": True}, None if problem.precomputed else tuning.basis
+    )
     fitted.model(threads)
     return fitted, tuning
 

@@ -16,7 +16,7 @@ from hypercircle._internal.accuracy import coarseness
 from hypercircle._internal.checks import Array, Column
 from hypercircle._internal.points import Points, beyond_doubles
 from hypercircle._internal.problem import PRECOMPUTED, Fitted, KernelLike, Problem
-from hypercircle._internal.questions import Question, ask, is_dask
+from hypercircle._internal.questions import Answer, Question, ask, is_dask
 from hypercircle.results import Picture
 
 # Format 1 lacks those fields of a Problem that have defaults.
@@ -169,6 +169,9 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"X must have {self.n_features_in_} columns, not shape {X.shape}")
         return Question(X, k00, input_, weights)
 
+    def _ridge_answer(self) -> Answer:
+        return functools.partial(_fit_column, checks.thread_count(self.threads))
+
     def _ridge_values(
         self,
         fit: Fitted,
@@ -179,19 +182,34 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Array:
         if k00 is None and fit.problem.precomputed:
             k00 = np.ones(np.shape(X)[:1])  # a fit's value does not depend on it
-        answer = functools.partial(_fit_column, checks.thread_count(self.threads))
-        values: Array = ask(fit, self._question(X, derivative, weights, k00), answer, 1)[:, 0]
+        question = self._question(X, derivative, weights, k00)
+        values: Array = ask(fit, question, self._ridge_answer(), 1)[:, 0]
         return values
 
-    def _draw(self, X: ArrayLike, table: Array, derivative: Column | None) -> Picture:
+    def _blank_plot(self, derivative: int | None) -> _core.Plot:
         numbered = [f"x{i}" for i in range(self.n_features_in_)]
         inputs = list(getattr(self, "feature_names_in_", numbered))
         response = self._response
         if derivative is not None:
-            response = f"d {response} / d {inputs[self._position('derivative', derivative)]}"
-        kernel = self._fitted.problem.kernel
-        title = kernel if isinstance(kernel, str) else ""
-        basis, points = self._fitted.basis(), self._points(X).values
-        return Picture(
-            _core.draw(basis, inputs, response, title, derivative is None, points, table)
-        )
+            response = f"d {response} / d {inputs[derivative]}"
+        fitted, problem = self._fitted, self._fitted.problem
+        title = problem.kernel if isinstance(problem.kernel, str) else ""
+        dates = [column for column, kind in (problem.times or {}).items() if kind == "date"]
+        return _core.Plot(fitted.basis(), inputs, dates, response, title, fitted.estimated)
+
+    def _draw(self, X: ArrayLike, derivative: Column | None, answer: Answer) -> Picture:
+        fitted = self._fitted
+        question = self._question(np.asarray(X) if is_dask(X) else X, derivative)
+        plot = self._blank_plot(question.derivative)
+
+        def add(points: Points) -> None:
+            queries = question._replace(rows=points).queries(fitted.problem)
+            plot.add(points.values, answer(fitted, queries)[:, :3])
+
+        given = question.rows
+        add(given)
+        # A straight line between distant results could cut into the band.
+        if len(more := plot.missing_points()):
+            fixed = more == given.values[0]
+            add(Points(more, None if given.low is None else given.low[0] * fixed))
+        return Picture(plot.svg(fitted.basis(), derivative is None))

@@ -79,7 +79,7 @@ class Fitted:
         self, problem: Problem, numbers: dict[str, Any], basis: _core.Basis | None = None
     ) -> None:
         self.problem = problem
-        self.numbers = numbers  # delta, epsilon and noise; or rho
+        self.numbers = numbers  # delta, epsilon, noise and estimated; or rho
         self.token = uuid.uuid4().hex
         self._lock = threading.RLock()
         self._basis: _core.Basis | None = None
@@ -88,6 +88,11 @@ class Fitted:
         self._smallest: Array | None = None
         if basis is not None:
             self._adopt(basis)
+
+    @property
+    def estimated(self) -> bool:
+        """Some assumption came from the data."""
+        return bool(self.numbers.get("estimated"))
 
     def _adopt(self, basis: _core.Basis) -> None:
         # The caller's arrays may change later, and the basis has its own.
