@@ -77,7 +77,7 @@ def test_a_function_or_a_gram_matrix_gives_the_same_intervals(model, samples, qu
     gram = clone(model).set_params(kernel="precomputed").fit(MATERN(x), y)
     assert_allclose(gram.predict_interval(MATERN(queries, x), k00=np.ones(12)), expected, atol=1e-6)
     with pytest.raises(ValueError, match="k00"):
-        gram.predict(MATERN(queries, x))
+        gram.predict_interval(MATERN(queries, x))
 
 
 def test_a_kernel_function_fails_with_its_own_error(samples):

@@ -67,6 +67,11 @@ def test_values_with_no_digits_to_spare_are_refused():
         HypercircleRegressor("precomputed", 1e4, 0.1).fit((1e-6 * K(X)).astype(np.float16), Y)
 
 
+def test_a_narrow_gram_matrix_may_have_a_zero_row():
+    ridge = HypercircleRidge("precomputed", 1).fit(single(np.diag([0, 1])), [0, 4])
+    assert ridge.predict(single(np.array([[0, 1]]))) == pytest.approx(2, rel=1e-4)
+
+
 def test_ridge_on_a_gram_matrix_cross_validates_as_scikit_learns_does(samples):
     gram, y = K(samples[0]), samples[1]
     scores = cross_val_score(HypercircleRidge("precomputed", 0.01), gram, y)

@@ -14,7 +14,7 @@ def coarseness(values: Any, diagonal: Any = ()) -> float:
     """One rounding error of the values' type, in those of a double: 2^29 for float32.
 
     Below a type's smallest normal number its errors stop shrinking, so beside a `diagonal` entry
-    that small they count for more.
+    that small they count for more. A 0 there is exact.
     """
     types = {column.dtype for column in frame_columns(values) or [np.asarray(values)]}
     narrow = [np.finfo(kind) for kind in types if kind.kind == "f" and kind.itemsize < 8]
@@ -22,7 +22,7 @@ def coarseness(values: Any, diagonal: Any = ()) -> float:
         return 1.0
     worst = max(narrow, key=lambda info: info.eps)
     sizes, tiny = np.asarray(diagonal, dtype=np.float64), float(worst.smallest_normal)
-    least = np.maximum(sizes, float(worst.smallest_subnormal)).min(initial=tiny)
+    least = sizes.min(initial=tiny, where=sizes > 0)
     return float(worst.eps) * 2.0**52 * tiny / float(least)
 
 
