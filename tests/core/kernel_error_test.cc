@@ -21,7 +21,7 @@ using Kind = KernelNode::Kind;
 constexpr int kDraws = 40;
 constexpr Index kSamples = 12;
 // Of a central difference: its own error, and its cancellation, are far below double-double's.
-constexpr double kStep = 1e-42;
+constexpr double kStep = 1e-37;
 
 // The integral of ((x − u)(y − u))^(order − 1) is taken term by term in u.
 Exact exact_sobolev(int order, const Exact& x, const Exact& y) {
@@ -108,7 +108,8 @@ struct Draw {
 class Drawing {
  public:
   Draw next(const std::string& family) {
-    const Index inputs = std::array{1, 1, 2, 3, 8, 40}[engine_() % 6];
+    const int many = family == "gaussian" || family.starts_with("matern") ? 200 : 40;
+    const Index inputs = std::array{1, 1, 2, 3, 8, 20, many}[engine_() % 7];
     Draw draw{kernel(family, inputs), points(family, inputs)};
     if (engine_() % 3 == 0) {
       draw.low = draw.x.unaryExpr([&](double x) { return x * uniform(-0.5, 0.5) * kUnit; });

@@ -161,7 +161,7 @@ def test_a_model_of_raw_ticks_refuses_dates_and_still_answers_in_ticks():
 
 
 def test_reads_a_pickle_of_format_2():
-    # pinned("matern12(1e-14)"), fitted to two times that are a nanosecond apart.
+    # pinned("matern32(1e-14)"), fitted to two times that are a nanosecond apart.
     model = pickle.loads((FIXTURES / "format-2.pickle").read_bytes())
     times = np.datetime64("2024-05-01", "ns") + np.array([[0], [1]])
     assert_allclose(model.predict_interval(times), [[0.999, 1.999], [1.001, 2.001]], atol=1e-6)

@@ -13,7 +13,7 @@ def test_only_given_assumptions_are_called_guaranteed():
 def test_dates_are_drawn_as_dates():
     months = np.arange("2011-01", "2016-01", dtype="datetime64[M]")[:, None]
     ridge = HypercircleRidge("gaussian(300)").fit(months, np.linspace(0, 1, 60))
-    assert ">2014<" in ridge.plot(months)
+    assert ">2014-01<" in ridge.plot(months)
 
 
 def test_a_band_is_drawn_from_enough_points_of_its_own():
@@ -24,5 +24,5 @@ def test_a_band_is_drawn_from_enough_points_of_its_own():
         return np.exp(-((a - b.T) ** 2))
 
     model = HypercircleRegressor(kernel, 10, 0.1, log=0).fit([[1], [10], [1000]], [0, 1, 0])
-    model.plot(np.linspace(1, 1000, 5)[:, None])
+    model.plot(np.linspace(1, 1000, 30)[:, None])
     assert np.diff(sorted(asked)).max() < np.log(1000) / 100
