@@ -111,7 +111,7 @@ def dates(rng: np.random.Generator) -> Space:
     return random_space(
         rng,
         10 ** rng.uniform(2, 6) / ticks,
-        RADIAL if name == "ns" else STATIONARY,  # a periodic kernel ends at 1e12 periods
+        STATIONARY if name in ("h", "s") else RADIAL,  # a periodic kernel ends at 1e12 periods
         write=lambda at: (start + np.rint(at * ticks).astype(np.int64)).astype(f"{kind}[{name}]"),
         read=lambda times: [[v / ticks for v in row] for row in truth.exactly(times.view("i8"))],
     )
