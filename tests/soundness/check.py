@@ -149,7 +149,9 @@ def run(
     turns = itertools.cycle([kind for kind in kinds for _ in range(ROUND[KINDS[kind]])])
     # No kind needs a case for each end, unless the library refuses them all.
     for kind in itertools.islice(turns, cases or ends):
-        faults += check(kind, seed + tallies[kind]["cases"], tallies[kind], solver)
+        for fault in check(kind, seed + tallies[kind]["cases"], tallies[kind], solver):
+            print(fault, flush=True)
+            faults.append(fault)
         if sum(tally["ends"] for tally in tallies.values()) >= ends:
             break
     return faults, tallies
@@ -176,7 +178,7 @@ def main() -> int:
     parser.add_argument("--solver", help="in place of each case's own")
     given = parser.parse_args()
     faults, tallies = run(given.ends, given.seed, given.solver, given.kind, given.cases)
-    print(*faults, table(tallies), f"{len(faults)} faults", sep="\n")
+    print(table(tallies), f"{len(faults)} faults", sep="\n")
     return 1 if faults else 0
 
 

@@ -23,9 +23,10 @@ def test_plain_ends_are_sound_and_seldom_loose(solver, ends):
 def test_a_moved_end_is_reported(monkeypatch, gaps, sort):
     bound = HypercircleRegressor.bound
 
-    def moved(*arguments, **options):
-        got = bound(*arguments, **options)
-        return got._replace(upper=got.upper + gaps * got.gap)
+    def moved(model, *arguments, **options):
+        got = bound(model, *arguments, **options)
+        # A gap may be below the truth's own accuracy, as for the slope of a constant.
+        return got._replace(upper=got.upper + gaps * (got.gap + 1e-12 * model.delta_))
 
     monkeypatch.setattr(HypercircleRegressor, "bound", moved)
     _, tallies = check.run(20, kinds=["plain"])
