@@ -61,6 +61,7 @@ target_link_libraries(
 target_link_options(hypercircle_core INTERFACE LINKER:--exclude-libs,ALL LINKER:--gc-sections
                     LINKER:-Bsymbolic-functions)
 # See linalg/openblas.cc.
-foreach(symbol blas_memory_alloc blas_memory_free dgemm_ mmap openblas_num_threads_env)
+foreach(symbol blas_memory_alloc blas_memory_free blas_thread_init dgemm_ mmap
+               openblas_num_threads_env)
   target_link_options(hypercircle_core INTERFACE LINKER:--wrap=${symbol})
 endforeach()

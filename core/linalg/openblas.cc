@@ -74,6 +74,9 @@ extern "C" void __wrap_blas_memory_free(void* buffer) {  // NOLINT
 // routes the call here.
 extern "C" int __wrap_openblas_num_threads_env() { return 1; }  // NOLINT
 
+// Even for one thread, later versions take a buffer for their pool as they load, and never use it.
+extern "C" int __wrap_blas_thread_init() { return 0; }  // NOLINT
+
 // LAPACK's large products are routed here as well, and shared out in fixed blocks of columns.
 extern "C" void __wrap_dgemm_(  // NOLINT
     const char* form_a, const char* form_b, const int* m, const int* n, const int* k,
