@@ -25,11 +25,14 @@ function(hypercircle_add_pytest name folder)
 endfunction()
 
 hypercircle_add_tests(
-  core_tests SOURCES core/kernel_error_test.cc core/kernel_test.cc core/large_test.cc core/linalg_test.cc core/model_test.cc core/property_test.cc
-  LIBRARIES hypercircle fmt::fmt)
+  core_tests SOURCES core/kernel_test.cc core/large_test.cc core/linalg_test.cc core/model_test.cc core/property_test.cc
+  core/kernel_error_test.cc core/rounding_test.cc core/vector_test.cc
+  LIBRARIES hypercircle)
 # Processors without AVX2 run other code.
 add_test(NAME core_without_vectors COMMAND core_tests --gtest_filter=-ManySamples.*:Threads.*)
 set_property(TEST core_without_vectors PROPERTY ENVIRONMENT HYPERCIRCLE_VECTORS=baseline)
+add_test(NAME core_with_avx2 COMMAND core_tests --gtest_filter=ExactProduct.*:Kernel*-Kernels/*)
+set_property(TEST core_with_avx2 PROPERTY ENVIRONMENT HYPERCIRCLE_VECTORS=avx2)
 
 hypercircle_add_pytest(program cli)
 hypercircle_add_pytest(docs docs)

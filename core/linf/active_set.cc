@@ -42,7 +42,7 @@ double ActiveSet<T>::mass(std::span<const Index> samples, std::span<const T> c) 
 
 template <class T>
 double ActiveSet<T>::value_error(double mass) const {
-  return kernel_sum_error<T>(data_, size() + 1) * mass;
+  return kernel_sum_error<T>(size() + 1) * mass;
 }
 
 // Without a query: true once the nugget does much of the fitting.
@@ -317,7 +317,11 @@ typename ActiveSet<T>::Measure ActiveSet<T>::measure(std::span<const Index> samp
   const T rest = pairwise_sum(terms_.data() + count, count);
   const double total = mass(samples, c);
   const double error = value_error(total);
-  return {lead(value - rest) + error * total, lead(value), error, total};
+  const double norm2 = lead(value - rest) + error * total;
+  if (data_.displacement() == 0) return {norm2, lead(value), error, total};
+  const double norm = std::sqrt(std::max(norm2, 0.0));
+  return {square(norm + data_.displacement() * total), lead(value),
+          error + data_.displacement() * norm, total};
 }
 
 template class ActiveSet<double>;

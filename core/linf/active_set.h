@@ -14,12 +14,11 @@
 namespace hypercircle {
 
 // The error of a sum of `count` kernel values with weights c, at a functional of scale 1, as a
-// share of Σ|c|·scale: the kernel's own, that of adding up, and the displacement of both points.
+// share of Σ|c|·scale: the kernel's own, and that of adding up.
 template <class T>
-double kernel_sum_error(const Dataset& data, Index count) {
+double kernel_sum_error(Index count) {
   const auto depth = static_cast<double>(column_sum_depth(count));
-  return (1 + depth / Dataset::kLeastUlps) * kRoundoff<T> +
-         2 * data.displacement() / Dataset::kLeastUlps;
+  return (1 + depth / Dataset::kLeastUlps) * kRoundoff<T>;
 }
 
 // A sample that a function touches, on the side of its sign.

@@ -116,7 +116,7 @@ class End final : public BoxEnd {
     for (const Contact& contact : centre.contacts)
       entries_.push_back(as<T>(contact.c) * goal_.k[contact.sample]);
     const T sum = -pairwise_sum(entries_.data(), std::ssize(entries_));
-    const double rounding = kernel_sum_error<T>(data_, std::ssize(entries_) + 1);
+    const double rounding = kernel_sum_error<T>(std::ssize(entries_) + 1);
     const double centre_value = lead(sum) - 2 * kUnit * std::abs(lead(sum)) -
                                 (rounding * centre.mass + centre.correction) * goal_.scale;
     facts_.inner = centre_value;

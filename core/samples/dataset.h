@@ -24,7 +24,7 @@ struct Coarsening {
 
 // Whitening cannot take a scale of 0, or one far below the rest, and raises it to this share of a
 // typical one. That costs V the square of the share, and the factorisation 2^-53 over it.
-inline constexpr double kLeastSigmaShare = 1e-6;
+inline constexpr double kLeastSigmaShare = 3e-6;
 
 // Throws InputError unless these can be the low parts of a matrix of this shape.
 void check_low_parts(Index rows, Index cols, const Matrix& low);

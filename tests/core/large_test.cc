@@ -4,17 +4,6 @@
 namespace hypercircle::testing {
 namespace {
 
-// The rough result holds the exact one, and each end is within its gap.
-void expect_honest(const Intervals& rough, const Intervals& exact) {
-  for (std::size_t j = 0; j < exact.size(); ++j) {
-    EXPECT_EQ(exact[j].status, Status::ok);
-    EXPECT_LE(rough[j].lower, exact[j].lower + exact[j].gap);
-    EXPECT_GE(rough[j].upper, exact[j].upper - exact[j].gap);
-    EXPECT_GE(rough[j].lower + rough[j].gap, exact[j].lower);
-    EXPECT_LE(rough[j].upper - rough[j].gap, exact[j].upper);
-  }
-}
-
 TEST(ManySamples, TruncatedIntervalsHoldTheExactOnesWithHonestGaps) {
   for (const Kernel& kernel : {gaussian(0.25), matern52(1), matern12(1)}) {
     Problem problem(kernel, 400, 2, Noise::l2, 21);
@@ -120,15 +109,33 @@ TEST(Threads, AnyNumberGivesTheSameBits) {
   }
 }
 
+// The kernel itself asks for the stop, so that it arrives in the middle of the factorisation.
 TEST(Threads, AStopLeavesTheBasisUsable) {
-  Problem problem(matern52(0.5), 50, 2, Noise::l2, 29);
-  const Model model = problem.model();
-  const Matrix queries = problem.queries(5000);
+  Problem problem(matern32(0.3), 600, 2, Noise::l2, 29);
   std::stop_source source;
-  const Settings settings{.execution = {.stop = source.get_token()},
-                          .progress = [&](Index) { source.request_stop(); }};
-  EXPECT_THROW((void)bound(model, queries, {.settings = settings}), Interrupted);
-  expect_same(bound(model, queries), bound(problem.model(), queries));
+  std::atomic<int> rows = 0;
+  const Kernel stopping = custom_row_kernel([&](auto x, const MatrixView& points, auto out) {
+    if (++rows == 700) source.request_stop();
+    Eigen::Map<Vector>(out.data(), points.rows()) =
+        problem.kernel(points, Eigen::Map<const Matrix>(x.data(), 1, 2));
+  });
+  const Basis basis(problem.samples, stopping);
+  ASSERT_FALSE(source.stop_requested());
+  EXPECT_THROW(Model(basis, problem.assumptions, {.stop = source.get_token()}), Interrupted);
+  EXPECT_EQ(basis.rank(), 0);
+  const Matrix queries = problem.queries(20);
+  expect_same(bound(Model(basis, problem.assumptions), queries), bound(problem.model(), queries));
+}
+
+TEST(ManySamples, AFactorisationCutShortSaysOnlyWhatItProves) {
+  Problem problem(matern12(0.1), 400, 1, Noise::l2, 33);
+  const Bracket whole = problem.model().delta_needed();
+  EXPECT_TRUE(whole.sharp());
+  const Basis basis(problem.samples, problem.kernel, {.max_memory = 120 * 20 * 20});
+  const Bracket cut = Model(basis, {0.9 * whole.low, problem.assumptions.epsilon}).delta_needed();
+  EXPECT_FALSE(cut.sharp());
+  EXPECT_LE(cut.low, whole.high);
+  EXPECT_GE(cut.high, whole.low);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ TEST(Model, RepeatsThatDisagreeNeedEnoughNoise) {
   const Basis basis({column({0, 0}), column({0.9, 1.1})}, gaussian(1));
   const Infeasible l2 = refusal(basis, {5, 0.1414});
   EXPECT_EQ(l2.smallest_epsilon, 0.141422);
-  EXPECT_TRUE(std::isinf(l2.smallest_delta));
+  EXPECT_TRUE(std::isinf(l2.delta_needed.low));
   const double reach = std::sqrt((0.15 * 0.15 - 0.02) / 2);
   expect_exact(bound(Model(basis, {5, 0.15}), column({0}))[0], 1 - reach, 1 + reach, 1e-15);
   EXPECT_NEAR(refusal(basis, {5, 0.09, Noise::linf}).smallest_epsilon, 0.1, 2e-6);
@@ -111,13 +111,22 @@ TEST(Model, AtTheSmallestDeltaTheIntervalIsThin) {
     const Matrix queries = problem.queries(10);
     const Model roomy = problem.model();
     const Intervals wide = bound(roomy, queries);
+    problem.assumptions.delta = roomy.smallest_delta();
+    Intervals last = bound(problem.model(), queries);
     for (const double excess : {0.0, 1e-12, 1e-8}) {
       problem.assumptions.delta = roomy.smallest_delta() * (1 + excess);
       const Intervals thin = bound(Model(roomy.basis(), problem.assumptions), queries);
       for (Index j = 0; j < queries.rows(); ++j) {
-        EXPECT_LE(thin[j].lower, thin[j].upper);
+        // The smallest function that fits is in both, and larger deltas only add to it.
+        EXPECT_LE(thin[j].lower, last[j].upper);
+        EXPECT_GE(thin[j].upper, last[j].lower);
+        EXPECT_LE(thin[j].lower, last[j].lower + last[j].gap);
+        EXPECT_GE(thin[j].upper, last[j].upper - last[j].gap);
+        EXPECT_GE(thin[j].lower + thin[j].gap, wide[j].lower);
+        EXPECT_LE(thin[j].upper - thin[j].gap, wide[j].upper);
         EXPECT_LT(width(thin[j]), 1e-2 * width(wide[j])) << excess;
       }
+      last = thin;
     }
   }
 }
@@ -129,6 +138,8 @@ TEST(Model, SuggestedValuesWorkAndAreTheSmallest) {
       const Basis basis(problem.samples, kernel);
       const double epsilon = problem.assumptions.epsilon;
       const Infeasible error = refusal(basis, {0.3, epsilon, noise});
+      EXPECT_TRUE(error.epsilon_needed.sharp());
+      EXPECT_TRUE(error.delta_needed.sharp());
       for (const Assumptions& fixed : {Assumptions{error.smallest_delta, epsilon, noise},
                                        Assumptions{0.3, error.smallest_epsilon, noise}}) {
         const Interval got = bound(Model(basis, fixed), problem.queries(1))[0];
@@ -138,6 +149,29 @@ TEST(Model, SuggestedValuesWorkAndAreTheSmallest) {
       }
     }
   }
+}
+
+TEST(Model, ARefusalNamesTheRowThatIsOff) {
+  for (const Noise noise : kNoises) {
+    Problem problem(gaussian(0.25), 150, 2, noise, 8);
+    problem.samples.y[77] += 1;
+    const Infeasible error = refusal({problem.samples, problem.kernel}, problem.assumptions);
+    ASSERT_FALSE(error.rows.empty());
+    EXPECT_EQ(error.rows[0], 77);
+    EXPECT_TRUE(std::isfinite(error.delta_needed.low));  // some norm always fits distinct points
+  }
+}
+
+// The kernel changes once a function has been found to fit.
+TEST(Model, AContradictionInTheProofIsAnError) {
+  std::atomic<double> factor = 1;
+  const Kernel fickle = custom_kernel([&](auto x, auto y) {
+    return (x[0] == y[0] ? 1 : factor.load()) * std::exp(-std::abs(x[0] - y[0]));
+  });
+  const Model model({column({0, 1, 2}), column({1, 1, 1})}, fickle, {1.3, 0.1, Noise::linf});
+  factor = 0.2;
+  expect_error<std::logic_error>([&] { return bound(model, column({0.5}), {.solver = "newton"}); },
+                                 "contradicts itself");
 }
 
 TEST(Model, RefusesBadInputByName) {
@@ -150,7 +184,7 @@ TEST(Model, RefusesBadInputByName) {
   expect_error(build({Matrix(0, 1), Vector()}), "no samples");
   expect_error(build({two, column({1})}), "2 points but 1 values");
   expect_error(build({two, column({1, NAN})}), "sample 1: the value nan");
-  expect_error(build({.x = two, .y = two, .sigma = two}), "sample 0: the scale 0");
+  expect_error(build({.x = two, .y = two, .sigma = -two}), "sample 1: the scale -1");
   expect_error(build({.x = two, .y = two, .log = {0}}), "logarithm");
   expect_error(build({.x = two, .y = two, .covariance = Matrix::Ones(2, 2)}),
                "not positive definite");
