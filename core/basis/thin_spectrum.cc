@@ -157,7 +157,9 @@ class ThinSpectrum final : public Spectrum {
       });
       data_.whitening().apply(columns.leftCols(rank));
       if (dimension > rank) columns.col(rank) = data_.values();
-      u_ = orthonormal_basis(std::move(columns));
+      u_.setZero(n, dimension);
+      u_.leftCols(std::min(n, dimension)) =
+          orthonormal_basis(columns.leftCols(std::min(n, dimension)));
     });
     return u_;
   }
@@ -310,7 +312,10 @@ class ThinSpectrum final : public Spectrum {
             (rounding / std::sqrt(Dataset::kLeastUlps) + data_.displacement()) * data_.spread();
     value_drift = (summation_error(rank) + roundings_ * kUnit) * data_.values().norm();
 
-    const Index size = std::min(rank + 1, std::max(rank, data_.size()));
+    // Even at full rank, rounding leaves part of d outside a factor that is nearly singular.
+    const bool square_factor = rank >= data_.size() && std::abs(r(rank, rank)) <= value_drift;
+    if (square_factor) value_drift += std::abs(r(rank, rank));
+    const Index size = square_factor ? rank : rank + 1;
     Vector values = Vector::Zero(size), data(size);
     values.head(rank) = svd.s;
     data[size - 1] = std::abs(r(rank, rank));

@@ -25,6 +25,7 @@ Frame::Frame(const Dataset& data, const ExactReadings& exact, const Spectrum& sp
 
   const auto [within, beyond] = bisect([&](const RidgePoint& at) { return at.misfit > epsilon; });
   tightest_ = within;
+  zero_fits_ = beyond.misfit <= epsilon;
   closest_ = bisect([&](const RidgePoint& at) { return at.norm <= delta; }).second;
   // No function beats a ridge fit in both norm and misfit.
   repeats_disagree = budget + data.scatter_error() < 0;

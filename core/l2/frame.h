@@ -52,7 +52,7 @@ class Frame {
   [[nodiscard]] double certain_delta() const;
   [[nodiscard]] double certain_epsilon() const;
   // The same in the model, which bounds them from below.
-  [[nodiscard]] double model_delta() const { return tightest_.norm; }
+  [[nodiscard]] double model_delta() const { return zero_fits_ ? 0 : tightest_.norm; }
   [[nodiscard]] double model_epsilon() const;
 
   // Each row's residual, under the function of norm delta that comes closest.
@@ -84,8 +84,9 @@ class Frame {
   const Spectrum& spectrum_;
   double relative_error_;  // of a norm
   double stiffness_ = 0;   // bounds |G⁻¹d|
-  RidgePoint tightest_;    // has misfit epsilon
-  RidgePoint closest_;     // has norm delta
+  bool zero_fits_ = false;
+  RidgePoint tightest_;  // has misfit epsilon
+  RidgePoint closest_;   // has norm delta
 };
 
 }  // namespace hypercircle

@@ -28,6 +28,7 @@ Box::Box(const Dataset& data, double epsilon, double shrink)
     // Decimal values that just touch, such as 0.9 and 1.1 within 0.1, may miss once they are
     // binary.
     if (half < -rounding - 4 * kUnit * (reach + std::abs(rows.offset))) contradicted = i;
+    missed = missed || half < 0;
     const bool is_pinned = half < 1e-9 * reach + 4 * rounding;
     if (is_pinned) pinned.push_back(i);
     radius[i] = std::abs(half) * (is_pinned ? 1 : 1 - shrink) + rounding;

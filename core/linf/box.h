@@ -15,6 +15,7 @@ struct Box {
   void centre_on(const Vector& values, const Dataset& data);
 
   std::optional<Index> contradicted;     // a sample whose repeats certainly contradict each other
+  bool missed = false;                   // they contradict each other, if only by rounding
   std::vector<Index> low_row, high_row;  // the rows that set each range's ends
   Vector middle;
   Vector radius;  // certainly no less than the true one

@@ -31,7 +31,7 @@ class End final : public BoxEnd {
       if (!data_.precise()) check_consistent(measure.norm2, k00, query);
       const double own = goal.own ? own_limit() : kInfinity;
       const double searched = bound(set_.support(), set_.c(), measure.norm2);
-      at_own_limit_ = own <= searched;
+      at_own_limit_ = goal.own && own <= searched;
       facts_.reachable =
           std::min({facts_.size, own, std::isfinite(searched) ? searched : kInfinity});
       blend(measure);

@@ -127,7 +127,7 @@ void find_centre(Feasibility& out, const Dataset& data, SmallestFunction& smalle
 
 // The norm of a function that certainly fits a box, from a fit to one that is `shrink` smaller.
 double certain_norm(const Dataset& data, const Box& box, const Fit& fit, double shrink) {
-  if (!fit.found) return kInfinity;
+  if (!fit.found || box.missed) return kInfinity;
   const Feasibility pins{
       .box = box, .centre = {}, .contacts = {}, .stiffness = stiffness_of(data, box)};
   const double correction = pinned_correction(pins, data, fit.values, 1, fit.error);
@@ -209,7 +209,7 @@ Feasibility check_feasible(const Dataset& data, double delta, double epsilon, st
   const double correction = pinned_correction(out, data, tight.values, 1, tight.error);
   const double excess = tight.excess + correction * out.box.sensitivity;
   find_centre(out, data, smallest, tight, delta, epsilon);
-  if (!out.centre) return out;
+  if (!out.centre || out.box.missed) return out;
   // The smallest function, blended with the centre until it certainly fits.
   const double share = blend_share((1 + excess / out.box.least_room) * out.centre->margin - 1, 1);
   out.delta_needed.high = std::min(

@@ -100,7 +100,8 @@ def doubles(rng: np.random.Generator) -> Space:
 def logarithms(rng: np.random.Generator) -> Space:
     base = 10 ** rng.uniform(-30, 30)
     unit = 10 ** rng.uniform(-9, 1)
-    return random_space(rng, unit, STATIONARY, write=lambda at: base * np.exp(at), log=True)
+    names = STATIONARY if unit > 1e-6 else RADIAL  # a periodic kernel ends at 1e12 periods
+    return random_space(rng, unit, names, write=lambda at: base * np.exp(at), log=True)
 
 
 def dates(rng: np.random.Generator) -> Space:
