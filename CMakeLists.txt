@@ -10,6 +10,7 @@ option(HYPERCIRCLE_WERROR "Treat warnings in the source as errors" OFF)
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
 
 add_subdirectory(core)
 add_subdirectory(solvers)

@@ -9,7 +9,6 @@ install(
   EXPORT hypercircleTargets
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY core/include/ solvers/include/ plugins/include/ TYPE INCLUDE COMPONENT development)
 install(DIRECTORY plugins/examples TYPE DOC COMPONENT development)
 
 # The build tree gets the same package, so that a plugin can be built without installing.

@@ -1,15 +1,13 @@
-add_library(hypercircle SHARED host/bridge.cc host/library.cc host/loader.cc
-                               host/plugin_solver.cc host/search.cc host/shared_library.cc)
-add_library(hypercircle::hypercircle ALIAS hypercircle)
-hypercircle_source_target(hypercircle)
-target_compile_definitions(hypercircle PRIVATE HYPERCIRCLE_VERSION="${PROJECT_VERSION}")
-target_include_directories(
-  hypercircle PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>
-                     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/solvers/include>
-                     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_compile_features(hypercircle PUBLIC cxx_std_20)
-target_link_libraries(hypercircle PUBLIC Eigen3::Eigen PRIVATE hypercircle_core hypercircle_solvers
-                                                               fmt::fmt ${CMAKE_DL_LIBS})
+hypercircle_layer(
+  host
+  FOLDER host
+  SOURCES host/bridge.cc host/library.cc host/loader.cc host/plugin_solver.cc host/search.cc
+          host/shared_library.cc
+  LIBRARIES fmt::fmt ${CMAKE_DL_LIBS})
+target_include_directories(hypercircle_host_headers INTERFACE include)
+# The solvers' public header, without the private layers that they use.
+target_include_directories(hypercircle_host PRIVATE ${PROJECT_SOURCE_DIR}/solvers/include)
+target_compile_definitions(hypercircle_host PRIVATE HYPERCIRCLE_VERSION="${PROJECT_VERSION}")
 
 # All that a plugin needs: the boundary's headers.
 add_library(hypercircle_plugin INTERFACE)
@@ -23,7 +21,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/AddPlugin.cmake)
 function(hypercircle_installed_plugin name)
   set(target ${name}_plugin)
   hypercircle_add_plugin(${target} ${ARGN})
-  hypercircle_source_target(${target})
+  hypercircle_layer(${name} FOLDER . ../storage.h TARGET ${target})
   set_target_properties(
     ${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY
                                              ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hypercircle)

@@ -1,5 +1,6 @@
-add_library(hypercircle_solvers OBJECT active-set/active_set.cc newton/newton.cc socp/socp.cc
-                                       spectral/spectral.cc)
-hypercircle_source_target(hypercircle_solvers)
-target_include_directories(hypercircle_solvers PUBLIC include)
-target_link_libraries(hypercircle_solvers PRIVATE hypercircle_core)
+hypercircle_layer(
+  solvers
+  FOLDER .
+  SOURCES active-set/active_set.cc newton/newton.cc socp/socp.cc spectral/spectral.cc
+  USES support numeric linalg
+  LIBRARIES fmt::fmt)

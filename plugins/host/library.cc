@@ -1,4 +1,4 @@
-#include "hypercircle/hypercircle.h"
+#include "hypercircle/catalog.h"
 #include "hypercircle/solvers.h"
 
 namespace hypercircle {

@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "hypercircle/hypercircle.h"
+#include "hypercircle/catalog.h"
 #include "plugins/host/search.h"
 #include "plugins/host/shared_library.h"
 

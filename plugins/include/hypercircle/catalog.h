@@ -1,4 +1,4 @@
-// The whole library, with solvers chosen by name.
+// The process's solvers, in-house and from plugins, chosen by name.
 #pragma once
 
 #include <filesystem>
@@ -7,16 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "hypercircle/basis.h"
-#include "hypercircle/dual_problem.h"
-#include "hypercircle/errors.h"
 #include "hypercircle/intervals.h"
-#include "hypercircle/kernel.h"
-#include "hypercircle/minimizer.h"
 #include "hypercircle/model.h"
 #include "hypercircle/queries.h"
 #include "hypercircle/registry.h"
-#include "hypercircle/ridge.h"
 
 namespace hypercircle {
 
