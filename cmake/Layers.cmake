@@ -4,53 +4,70 @@
 # Private headers are named from the root, as in "core/linalg/dense.h", but the root is on no
 # include path. A layer has a root of its own in the build tree, with a link to each of its folders.
 
-# The interface target hypercircle_NAME_headers: what it takes to include the layer's headers.
-function(hypercircle_layer_headers name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "FOLDER;USES")
-  set(headers hypercircle_${name}_headers)
-  set(root ${PROJECT_BINARY_DIR}/layers/${name})
-  add_library(${headers} INTERFACE)
-  target_include_directories(${headers} INTERFACE ${root} ${PROJECT_SOURCE_DIR}/core/include)
-  target_link_libraries(${headers} INTERFACE Eigen3::Eigen)
-
+# Makes `root` hold a link to each of the folders, under its name from the project's root.
+function(hypercircle_link_folders root)
   # This removes the links of an earlier configuration, and does not follow them.
   file(REMOVE_RECURSE ${root})
-  foreach(folder IN LISTS ARG_FOLDER)
-    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
-    string(REGEX REPLACE "/$" "" folder "${folder}")
+  foreach(folder IN LISTS ARGN)
+    get_filename_component(folder ${folder} ABSOLUTE)
     file(RELATIVE_PATH from_root ${PROJECT_SOURCE_DIR} ${folder})
     cmake_path(GET from_root PARENT_PATH parent)
     file(MAKE_DIRECTORY ${root}/${parent})
     file(CREATE_LINK ${folder} ${root}/${from_root} SYMBOLIC)
-    if(IS_DIRECTORY ${folder}/include)
-      target_include_directories(${headers} INTERFACE ${folder}/include)
-    endif()
-  endforeach()
-
-  # Only earlier layers can be used, which rules out a cycle.
-  foreach(used IN LISTS ARG_USES)
-    if(used STREQUAL name OR NOT TARGET hypercircle_${used}_headers)
-      message(FATAL_ERROR "The layer ${name} uses ${used}, which is not declared before it")
-    endif()
-    target_link_libraries(${headers} INTERFACE hypercircle_${used}_headers)
   endforeach()
 endfunction()
 
-# hypercircle_layer(NAME FOLDER folders... [SOURCES files...] [USES layers...]
-#                   [LIBRARIES targets...] [HEADER_LIBRARIES targets...] [TARGET target])
+# The interface target hypercircle_NAME_public, for those of the folders that exist.
+function(hypercircle_public_headers name)
+  add_library(hypercircle_${name}_public INTERFACE)
+  foreach(folder IN LISTS ARGN)
+    get_filename_component(folder ${folder} ABSOLUTE)
+    if(IS_DIRECTORY ${folder})
+      target_include_directories(hypercircle_${name}_public INTERFACE ${folder})
+      set_property(GLOBAL APPEND PROPERTY HYPERCIRCLE_PUBLIC_HEADERS ${folder})
+    endif()
+  endforeach()
+endfunction()
+
+# hypercircle_layer(NAME FOLDER folders... [SOURCES files...] [USES layers...] [CALLS layers...]
+#                   [LIBRARIES targets...] [HEADER_LIBRARIES targets...] [PUBLIC_HEADERS folder]
+#                   [TARGET target])
 #
-# Makes the object library hypercircle_NAME, which becomes part of libhypercircle. Paths start at
-# the current folder. A folder's `include` holds the layer's public headers. HEADER_LIBRARIES are
-# the libraries that its headers include. A layer without SOURCES has headers only.
+# Makes the object library hypercircle_NAME, which becomes part of libhypercircle, and the interface
+# target hypercircle_NAME_headers. Paths start at the current folder.
 #
-# A layer outside libhypercircle, such as a program or a plugin, gives its own TARGET instead.
+#   SOURCES           without any, the layer has headers only
+#   USES              layers whose every header it may include
+#   CALLS             layers whose public headers alone it may include
+#   HEADER_LIBRARIES  the libraries that its headers include, and so its users need too
+#   PUBLIC_HEADERS    installed with the library, as is `include` within a FOLDER
+#   TARGET            for a layer outside libhypercircle, such as a program: its existing target
 function(hypercircle_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "TARGET" "FOLDER;SOURCES;USES;LIBRARIES;HEADER_LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "TARGET;PUBLIC_HEADERS"
+                        "FOLDER;SOURCES;USES;CALLS;LIBRARIES;HEADER_LIBRARIES")
   if(ARG_UNPARSED_ARGUMENTS OR NOT ARG_FOLDER)
     message(FATAL_ERROR "The layer ${name} needs FOLDER, and a keyword before each argument")
   endif()
-  hypercircle_layer_headers(${name} FOLDER ${ARG_FOLDER} USES ${ARG_USES})
-  target_link_libraries(hypercircle_${name}_headers INTERFACE ${ARG_HEADER_LIBRARIES})
+  # Only earlier layers can be named, which rules out a cycle.
+  foreach(other IN LISTS ARG_USES ARG_CALLS)
+    if(NOT TARGET hypercircle_${other}_headers)
+      message(FATAL_ERROR "The layer ${name} needs ${other}, which is not declared before it")
+    endif()
+  endforeach()
+
+  set(root ${PROJECT_BINARY_DIR}/layers/${name})
+  hypercircle_link_folders(${root} ${ARG_FOLDER})
+  list(TRANSFORM ARG_FOLDER APPEND /include OUTPUT_VARIABLE public)
+  hypercircle_public_headers(${name} ${public} ${ARG_PUBLIC_HEADERS})
+
+  list(TRANSFORM ARG_USES REPLACE ".+" "hypercircle_\\0_headers")
+  list(TRANSFORM ARG_CALLS REPLACE ".+" "hypercircle_\\0_public")
+  add_library(hypercircle_${name}_headers INTERFACE)
+  target_include_directories(hypercircle_${name}_headers
+                             INTERFACE ${root} ${PROJECT_SOURCE_DIR}/core/include)
+  target_link_libraries(
+    hypercircle_${name}_headers INTERFACE hypercircle_${name}_public Eigen3::Eigen ${ARG_USES}
+                                          ${ARG_CALLS} ${ARG_HEADER_LIBRARIES})
 
   if(ARG_TARGET)
     set(target ${ARG_TARGET})

@@ -1,12 +1,11 @@
 hypercircle_layer(
   host
   FOLDER host
+  PUBLIC_HEADERS include
   SOURCES host/bridge.cc host/library.cc host/loader.cc host/plugin_solver.cc host/search.cc
           host/shared_library.cc
+  CALLS solvers
   LIBRARIES fmt::fmt ${CMAKE_DL_LIBS})
-target_include_directories(hypercircle_host_headers INTERFACE include)
-# The solvers' public header, without the private layers that they use.
-target_include_directories(hypercircle_host PRIVATE ${PROJECT_SOURCE_DIR}/solvers/include)
 target_compile_definitions(hypercircle_host PRIVATE HYPERCIRCLE_VERSION="${PROJECT_VERSION}")
 
 # All that a plugin needs: the boundary's headers.

@@ -13,8 +13,9 @@
 #include "apps/cli/results/infeasible.h"
 #include "apps/table/output.h"
 #include "apps/table/text.h"
-#include "core/support/machine.h"
 #include "hypercircle/hypercircle.h"
+#include "hypercircle/linear_algebra.h"
+#include "hypercircle/parallel.h"
 
 namespace hypercircle {
 namespace {

@@ -1,4 +1,4 @@
-#include "apps/compare/compare.h"
+#include "hypercircle/compare.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "apps/compare/stopwatch.h"
 #include "apps/compare/trial.h"
-#include "hypercircle/hypercircle.h"
+#include "hypercircle/catalog.h"
 
 namespace hypercircle::comparison {
 namespace {

@@ -1,13 +1,13 @@
-#include "apps/compare/conformance.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "apps/compare/suite.h"
 #include "apps/compare/trial.h"
+#include "hypercircle/catalog.h"
+#include "hypercircle/check_solver.h"
 #include "hypercircle/dual_problem.h"
-#include "hypercircle/hypercircle.h"
+#include "hypercircle/minimizer.h"
 
 namespace hypercircle {
 namespace {

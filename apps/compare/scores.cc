@@ -1,4 +1,4 @@
-#include "apps/compare/scores.h"
+#include "hypercircle/scores.h"
 
 #include <algorithm>
 #include <map>

@@ -1,11 +1,9 @@
 // Seeded problems that span kernels, sizes and conditioning.
 #pragma once
 
-#include <optional>
 #include <string_view>
-#include <vector>
 
-#include "apps/compare/compare.h"
+#include "hypercircle/compare.h"
 
 namespace hypercircle::comparison {
 
@@ -22,9 +20,5 @@ struct Recipe {
 };
 
 [[nodiscard]] Problem make_problem(const Recipe& recipe, const Execution& execution = {});
-
-// The problems with this noise, or with either.
-[[nodiscard]] std::vector<Problem> built_in_suite(std::optional<Noise> noise = {},
-                                                  const Execution& execution = {.threads = 1});
 
 }  // namespace hypercircle::comparison

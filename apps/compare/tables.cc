@@ -1,8 +1,8 @@
-#include "apps/compare/tables.h"
-
 #include <algorithm>
 
 #include "apps/table/text.h"
+#include "apps/table/writer.h"
+#include "hypercircle/scores.h"
 
 namespace hypercircle::comparison {
 namespace {

@@ -7,8 +7,9 @@ target_compile_features(hypercircle PUBLIC cxx_std_20)
 target_link_options(hypercircle PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections
                     LINKER:-Bsymbolic-functions)
 
-foreach(folder core solvers plugins apps/library)
-  set(headers ${PROJECT_SOURCE_DIR}/${folder}/include)
-  target_include_directories(hypercircle PUBLIC $<BUILD_INTERFACE:${headers}>)
-  install(DIRECTORY ${headers}/ TYPE INCLUDE COMPONENT development)
+hypercircle_public_headers(library include ${PROJECT_SOURCE_DIR}/core/include)
+get_property(folders GLOBAL PROPERTY HYPERCIRCLE_PUBLIC_HEADERS)
+foreach(folder IN LISTS folders)
+  target_include_directories(hypercircle PUBLIC $<BUILD_INTERFACE:${folder}>)
+  install(DIRECTORY ${folder}/ TYPE INCLUDE COMPONENT development)
 endforeach()

@@ -1,4 +1,13 @@
-add_library(hypercircle_plot STATIC axis.cc chart.cc map.cc marks.cc result_plot.cc text.cc
-                                    results/cells.cc results/raster.cc results/scene.cc)
-hypercircle_source_target(hypercircle_plot)
-target_link_libraries(hypercircle_plot PUBLIC hypercircle::hypercircle PRIVATE hypercircle_table fmt::fmt)
+hypercircle_layer(
+  plot
+  FOLDER .
+  SOURCES axis.cc
+          chart.cc
+          map.cc
+          marks.cc
+          result_plot.cc
+          text.cc
+          results/cells.cc
+          results/raster.cc
+          results/scene.cc
+  USES table)

@@ -1,24 +1,13 @@
-// An axis: its label, how values map onto it, and where its ticks go.
+// What an axis shows, and where its ticks go.
 #pragma once
 
-#include <cstdint>
 #include <limits>
 #include <string>
 #include <vector>
 
+#include "hypercircle/plot_axis.h"
+
 namespace hypercircle::plot {
-
-// Dates are days since 1970-01-01 UTC.
-enum class Scale : std::uint8_t { linear, log, date };
-
-struct Axis {
-  std::string label{};  // any bytes
-  Scale scale = Scale::linear;
-
-  // Positions are evenly spaced along the axis. One is not finite if the value cannot be shown.
-  [[nodiscard]] double position(double value) const;
-  [[nodiscard]] double value(double position) const;
-};
 
 // The smallest range that holds every finite number added to it.
 struct Range {

@@ -26,8 +26,12 @@ nanobind_add_module(
   bindings/reports.cc
   bindings/solvers.cc
   bindings/tuning.cc)
-hypercircle_source_target(hypercircle_python)
-target_link_libraries(hypercircle_python PRIVATE hypercircle_compare hypercircle_experiments hypercircle_tune)
+hypercircle_layer(
+  python
+  FOLDER bindings
+  TARGET hypercircle_python
+  USES experiments plot table
+  LIBRARIES hypercircle::hypercircle hypercircle_experiments)
 
 # The build tree holds the package too, as links to its source: put build/python on PYTHONPATH.
 set(package ${PROJECT_BINARY_DIR}/python/hypercircle)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -12,10 +11,9 @@
 
 #include "apps/table/dates.h"
 #include "apps/table/precise.h"
+#include "hypercircle/format.h"
 
 namespace hypercircle {
-
-enum class Format : std::uint8_t { table, csv, json };
 
 struct Field {
   std::string name;

@@ -1,17 +1,19 @@
 hypercircle_find(NLopt libnlopt-dev)
 
-add_library(
-  hypercircle_tune STATIC
-  review.cc
-  rounding.cc
-  tune.cc
-  fit/curve.cc
-  fit/likelihood.cc
-  fit/noise.cc
-  fit/period.cc
-  fit/rows.cc
-  fit/search.cc
-  fit/shape.cc)
-hypercircle_source_target(hypercircle_tune)
-target_link_libraries(hypercircle_tune PUBLIC hypercircle::hypercircle
-                      PRIVATE hypercircle_table NLopt::nlopt fmt::fmt)
+# Only SLSQP is called, but other parts of NLopt are under the LGPL, so it stays a shared library.
+hypercircle_layer(
+  tune
+  FOLDER .
+  SOURCES review.cc
+          rounding.cc
+          tune.cc
+          fit/curve.cc
+          fit/likelihood.cc
+          fit/noise.cc
+          fit/period.cc
+          fit/rows.cc
+          fit/search.cc
+          fit/shape.cc
+  USES table
+  CALLS host
+  LIBRARIES NLopt::nlopt)

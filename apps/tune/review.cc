@@ -1,5 +1,3 @@
-#include "apps/tune/review.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +6,8 @@
 #include <span>
 
 #include "apps/tune/fit/rows.h"
-#include "hypercircle/hypercircle.h"
+#include "hypercircle/catalog.h"
+#include "hypercircle/tune.h"
 
 namespace hypercircle {
 namespace {

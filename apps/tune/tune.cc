@@ -1,4 +1,4 @@
-#include "apps/tune/tune.h"
+#include "hypercircle/tune.h"
 
 #include <fmt/format.h>
 
@@ -11,10 +11,9 @@
 #include "apps/tune/fit/noise.h"
 #include "apps/tune/fit/rows.h"
 #include "apps/tune/fit/search.h"
-#include "apps/tune/review.h"
 #include "apps/tune/rounding.h"
-#include "core/support/parallel.h"
 #include "hypercircle/errors.h"
+#include "hypercircle/parallel.h"
 
 namespace hypercircle {
 namespace {

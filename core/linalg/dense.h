@@ -1,31 +1,16 @@
 // BLAS and LAPACK on Eigen's matrices. Results do not depend on the number of threads.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 
-#include "hypercircle/types.h"
+#include "hypercircle/linear_algebra.h"
 
 namespace hypercircle {
-
-using Block = Eigen::Ref<Matrix>;
-using ConstBlock = const Eigen::Ref<const Matrix>&;
-
-enum class Form : std::uint8_t { plain, transposed };
 
 // out = alpha·a·b + beta·out
 void multiply(ConstBlock a, Form fa, ConstBlock b, Form fb, Block out, double alpha = 1,
               double beta = 0);
 
-// Replaces the lower triangle with the Cholesky factor; false if a is not positive definite.
-bool cholesky(Matrix& a);
-// Replaces that factor with the whole inverse of the original matrix.
-void invert_from_cholesky(Matrix& a);
-// b = triangle⁻¹·b, or with its transpose.
-void solve_triangular(ConstBlock triangle, Eigen::UpLoType part, Form form, Block b);
-
-// Replaces the upper triangle r with the R factor of [r; rows], and overwrites the rows.
-void absorb_rows(Matrix& r, Block rows);
 // The Q factor of a tall matrix, signed so that R has no negative diagonal entry.
 Matrix orthonormal_basis(Matrix a);
 

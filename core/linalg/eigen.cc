@@ -171,4 +171,10 @@ Eigensystem symmetric_eigen(Matrix a) {
   return out;
 }
 
+Vector diagonalize(Matrix& a) {
+  Eigensystem system = symmetric_eigen(std::move(a));
+  a = std::move(system.vectors);
+  return std::move(system.values);
+}
+
 }  // namespace hypercircle

@@ -8,6 +8,7 @@
 #include "core/linalg/lapack.h"
 #include "core/support/machine.h"
 #include "core/support/parallel.h"
+#include "hypercircle/linear_algebra.h"
 
 extern "C" void* __real_blas_memory_alloc(int position);                 // NOLINT
 extern "C" void* __real_mmap(void*, std::size_t, int, int, int, off_t);  // NOLINT

@@ -11,6 +11,7 @@
 #include <limits>
 
 #include "core/support/control_groups.h"
+#include "hypercircle/parallel.h"
 
 namespace hypercircle {
 namespace {

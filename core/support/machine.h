@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <new>
 
 namespace hypercircle {
 
@@ -13,18 +12,7 @@ namespace hypercircle {
 // the address space has room for.
 [[nodiscard]] int default_threads();
 
-// The threads to use when `asked` for so many, where 0 asks for the default.
-[[nodiscard]] int usable_threads(int asked);
-
 // OpenBLAS's BUFFER_SIZE. Each thread maps this much, and touches little of it.
 constexpr std::size_t kBlasBufferBytes = std::size_t{128} << 20;
-
-class NoAddressSpace : public std::bad_alloc {
- public:
-  [[nodiscard]] const char* what() const noexcept override {
-    return "out of memory: the linear algebra needs 128 MB of address space for each thread. "
-           "Raise `ulimit -v` or `ulimit -d`, or use fewer threads";
-  }
-};
 
 }  // namespace hypercircle

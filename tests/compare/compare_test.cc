@@ -1,6 +1,5 @@
-#include "apps/compare/report/report.h"
 #include "apps/compare/suite.h"
-#include "apps/compare/tables.h"
+#include "hypercircle/scores.h"
 #include "tests/plugins/fixtures.h"
 
 namespace hypercircle::comparison {

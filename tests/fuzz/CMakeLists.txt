@@ -2,7 +2,7 @@ option(HYPERCIRCLE_FUZZ "Link the fuzzers with libFuzzer, which needs clang" OFF
 
 # Other builds only compile them, so that they cannot go stale.
 add_custom_target(fuzzers)
-function(add_fuzzer name library)
+function(add_fuzzer name)
   if(HYPERCIRCLE_FUZZ)
     add_executable(${name} ${name}.cc)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
@@ -11,10 +11,10 @@ function(add_fuzzer name library)
     target_compile_options(${name} PRIVATE -O0)
   endif()
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PRIVATE ${library})
+  target_link_libraries(${name} PRIVATE hypercircle::hypercircle fmt::fmt ${ARGN})
   add_dependencies(fuzzers ${name})
 endfunction()
 
-add_fuzzer(kernel_fuzzer hypercircle::hypercircle)
+add_fuzzer(kernel_fuzzer)
 add_fuzzer(options_fuzzer hypercircle_cli)
-add_fuzzer(table_fuzzer hypercircle_table)
+add_fuzzer(table_fuzzer)

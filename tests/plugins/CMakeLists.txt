@@ -3,7 +3,7 @@ set(folder ${PROJECT_BINARY_DIR}/tests/plugins/built)
 # What a test links to in order to load these plugins.
 add_library(hypercircle_test_plugins INTERFACE)
 target_compile_definitions(hypercircle_test_plugins INTERFACE HYPERCIRCLE_TEST_PLUGINS="${folder}")
-target_link_libraries(hypercircle_test_plugins INTERFACE GTest::gmock hypercircle_compare)
+target_link_libraries(hypercircle_test_plugins INTERFACE GTest::gmock hypercircle fmt::fmt)
 add_dependencies(hypercircle_test_plugins ceres_plugin nlopt_plugin)
 
 # test_plugin(name source definitions...)

@@ -2,8 +2,8 @@
 #include <cfloat>
 #include <cstdlib>
 
-#include "apps/compare/conformance.h"
 #include "apps/compare/suite.h"
+#include "hypercircle/check_solver.h"
 #include "hypercircle/dual_problem.h"
 #include "plugins/host/bridge.h"
 #include "tests/plugins/fixtures.h"

@@ -1,4 +1,4 @@
-#include "apps/tune/tune.h"
+#include "hypercircle/tune.h"
 
 #include <gtest/gtest.h>
 
@@ -13,7 +13,6 @@
 #include "apps/tune/fit/likelihood.h"
 #include "apps/tune/fit/noise.h"
 #include "apps/tune/fit/period.h"
-#include "apps/tune/review.h"
 #include "hypercircle/hypercircle.h"
 
 namespace hypercircle {

@@ -1,3 +1,5 @@
+#include "hypercircle/compare.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,11 +13,9 @@
 #include "apps/cli/options/queries.h"
 #include "apps/cli/options/solver.h"
 #include "apps/cli/results/picture.h"
-#include "apps/compare/report/report.h"
-#include "apps/compare/suite.h"
-#include "apps/compare/tables.h"
 #include "apps/table/text.h"
 #include "hypercircle/hypercircle.h"
+#include "hypercircle/scores.h"
 
 namespace hypercircle {
 namespace {

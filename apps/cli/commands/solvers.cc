@@ -4,8 +4,8 @@
 #include "apps/cli/options/output.h"
 #include "apps/cli/options/plugins.h"
 #include "apps/cli/options/solver.h"
-#include "apps/compare/conformance.h"
 #include "apps/table/text.h"
+#include "hypercircle/check_solver.h"
 #include "hypercircle/hypercircle.h"
 
 namespace hypercircle {

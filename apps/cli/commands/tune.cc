@@ -1,4 +1,4 @@
-#include "apps/tune/tune.h"
+#include "hypercircle/tune.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -14,7 +14,6 @@
 #include "apps/cli/options/model.h"
 #include "apps/cli/options/output.h"
 #include "apps/table/text.h"
-#include "apps/tune/review.h"
 
 namespace hypercircle {
 namespace {
@@ -82,9 +81,10 @@ std::string bound_command_line(const Advice& advice) {
 }
 
 std::vector<std::string> notes(const Advice& advice) {
-  std::vector<std::string> lines = {
+  std::vector<std::string> lines;
+  lines.emplace_back(
       "Tuned values are estimates. The guarantee comes only from a delta and epsilon that you "
-      "know."};
+      "know.");
   if (!advice.known.epsilon) {
     lines.emplace_back(
         "This epsilon assumes independent noise with zero mean: put any known bias in your own.");

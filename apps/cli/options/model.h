@@ -6,8 +6,8 @@
 
 #include "apps/cli/options/data.h"
 #include "apps/cli/options/queries.h"
-#include "apps/tune/tune.h"
 #include "hypercircle/model.h"
+#include "hypercircle/tune.h"
 
 namespace hypercircle {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 
-#include "apps/compare/scores.h"
 #include "apps/compare/stopwatch.h"
 #include "apps/plot/chart.h"
 #include "apps/plot/text.h"
+#include "hypercircle/scores.h"
 
 namespace hypercircle::comparison {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "apps/compare/compare.h"
+#include "hypercircle/compare.h"
 
 namespace hypercircle::comparison {
 

@@ -7,7 +7,7 @@
 
 #include <fstream>
 
-#include "hypercircle/hypercircle.h"
+#include "hypercircle/catalog.h"
 
 namespace hypercircle::comparison {
 namespace {

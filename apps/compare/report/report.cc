@@ -1,14 +1,12 @@
-#include "apps/compare/report/report.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "apps/compare/report/figures.h"
 #include "apps/compare/report/machine.h"
-#include "apps/compare/scores.h"
 #include "apps/plot/marks.h"
 #include "apps/plot/text.h"
+#include "hypercircle/scores.h"
 
 namespace hypercircle::comparison {
 namespace {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "apps/python/bindings/columns.h"
 #include "apps/python/bindings/convert.h"
 #include "apps/python/bindings/interrupt.h"
 #include "apps/python/bindings/module.h"
@@ -87,15 +88,14 @@ HeldQueries make_queries(const MatrixIn& rows, const std::optional<MatrixIn>& lo
   return {.queries = weights ? queries.weighted(copy(weights)) : queries, .rows = rows};
 }
 
-// The columns are those of hypercircle.Bounds.
 nb::object bound_table(const Model& model, const HeldQueries& asked, const SolverInfo& solver,
                        const Settings& settings) {
   auto work = [=](const Settings& running) {
     const Intervals intervals = bound(model, asked.queries, solver, running);
-    Matrix table(intervals.size(), 7);
-    for (Index row = 0; const Interval& one : intervals) {
-      table.row(row++) << one.lower, one.midpoint, one.upper, one.gap,
-          one.status == Status::ok ? 1 : 0, one.claimed ? 1 : 0, one.evaluations;
+    Matrix table(intervals.size(), kResultColumns.size());
+    for (Index row = 0; row < table.rows(); ++row) {
+      for (Index i = 0; i < table.cols(); ++i)
+        table(row, i) = kResultColumns[i].value(intervals[row]);
     }
     return table;
   };
@@ -139,6 +139,12 @@ void bind_models(nb::module_& module) {
   using nb::arg;
   // A call that may wait for a factorisation must not hold the GIL, which a kernel may need.
   using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+  nb::dict columns;
+  for (Index position = 0; const ResultColumn& column : kResultColumns) {
+    columns[nb::cast(column.name)] = nb::make_tuple(position++, column.dtype);
+  }
+  module.attr("RESULT_COLUMNS") = columns;
 
   nb::enum_<Noise>(module, "Noise").value("l2", Noise::l2).value("linf", Noise::linf);
 

@@ -12,17 +12,17 @@
 #include <utility>
 #include <vector>
 
-#include "apps/compare/conformance.h"
-#include "apps/compare/report/report.h"
-#include "apps/compare/suite.h"
-#include "apps/compare/tables.h"
 #include "apps/experiments/experiments.h"
 #include "apps/plot/result_plot.h"
+#include "apps/python/bindings/columns.h"
 #include "apps/python/bindings/convert.h"
 #include "apps/python/bindings/interrupt.h"
 #include "apps/python/bindings/module.h"
 #include "apps/table/cbf.h"
 #include "apps/table/output.h"
+#include "hypercircle/check_solver.h"
+#include "hypercircle/compare.h"
+#include "hypercircle/scores.h"
 
 namespace hypercircle::python {
 namespace {
@@ -88,14 +88,16 @@ void make_plot(plot::ResultPlot* room, const Basis& basis, const std::vector<std
   new (room) plot::ResultPlot(std::move(labels));
 }
 
-// `table` has the columns lower, midpoint and upper, or else one for a fit.
+// `table` has the result columns, or else one for a fit.
 void add_results(plot::ResultPlot& picture, const MatrixIn& points, const MatrixIn& table) {
   const nb::gil_scoped_release release;
   const MatrixView results = view(table);
   if (results.cols() == 1) return picture.add(view(points), Vector(results.col(0)));
   Intervals intervals;
   for (const auto& row : results.rowwise()) {
-    intervals.push_back({.lower = row[0], .midpoint = row[1], .upper = row[2]});
+    intervals.push_back({.lower = row[result_column("lower")],
+                         .midpoint = row[result_column("midpoint")],
+                         .upper = row[result_column("upper")]});
   }
   picture.add(view(points), intervals);
 }

@@ -6,8 +6,7 @@
 #include "apps/python/bindings/convert.h"
 #include "apps/python/bindings/interrupt.h"
 #include "apps/python/bindings/module.h"
-#include "apps/tune/review.h"
-#include "apps/tune/tune.h"
+#include "hypercircle/tune.h"
 
 namespace hypercircle::python {
 namespace {

@@ -7,6 +7,7 @@ from hypercircle._internal import problem as _problem
 from hypercircle._internal.checks import Array
 
 EXPERIMENT_TOLERANCE: float
+RESULT_COLUMNS: dict[str, tuple[int, str]]  # the position and dtype of each in Model.bound's table
 
 class Noise(enum.Enum):
     l2 = 0

@@ -185,8 +185,8 @@ class HypercircleRegressor(KernelEstimator):
         query = _keywords(query)
         if self._fitted.problem.precomputed and not return_interval and not query:
             return self._smallest_values(X)
-        table = self._table(X, **query)
-        return (table[:, 1], table[:, 0], table[:, 2]) if return_interval else table[:, 1]
+        bounds = self.bound(X, **query)
+        return (bounds.midpoint, bounds.lower, bounds.upper) if return_interval else bounds.midpoint
 
     def _smallest_values(self, X: Any) -> Array:
         fitted, solving = self._fitted, self._solving()
@@ -198,8 +198,8 @@ class HypercircleRegressor(KernelEstimator):
 
     def predict_interval(self, X: ArrayLike, **query: Any) -> tuple[Array, Array]:
         """``(lower, upper)``. Keywords are those of ``bound``."""
-        table = self._table(X, **_keywords(query))
-        return table[:, 0], table[:, 2]
+        bounds = self.bound(X, **_keywords(query))
+        return bounds.lower, bounds.upper
 
     def bound(
         self,
@@ -222,21 +222,12 @@ class HypercircleRegressor(KernelEstimator):
         k00 : array
             With a precomputed kernel, each query's inner product with itself.
         """
-        table = self._table(X, derivative, weights, k00)
-        lower, midpoint, upper, gap, ok, claimed, evaluations = (table[:, i] for i in range(7))
-        return Bounds(
-            lower, midpoint, upper, gap, ok > 0, claimed > 0, evaluations.astype(np.int64)
-        )
-
-    def _table(
-        self,
-        X: ArrayLike,
-        derivative: Column | None = None,
-        weights: ArrayLike | None = None,
-        k00: ArrayLike | None = None,
-    ) -> Any:
         question = self._question(X, derivative, weights, k00)
-        return ask(self._fitted, question, self._solving(), len(Bounds._fields))
+        columns = _core.RESULT_COLUMNS
+        table = ask(self._fitted, question, self._solving(), len(columns))
+        return Bounds(
+            **{name: table[:, i].astype(dtype, copy=False) for name, (i, dtype) in columns.items()}
+        )
 
     def _call(
         self, X: ArrayLike, query: dict[str, Any]

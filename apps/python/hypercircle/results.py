@@ -32,7 +32,9 @@ class Bounds(NamedTuple):
 
     def as_dict(self) -> dict[str, Any]:
         """The command line's columns, ready for ``pandas.DataFrame``."""
-        return {name: getattr(self, name) for name in (*self._fields[:4], "status")}
+        return {
+            name: getattr(self, name) for name in ("lower", "midpoint", "upper", "gap", "status")
+        }
 
 
 class Bracket(NamedTuple):

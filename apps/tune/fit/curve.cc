@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "apps/tune/fit/rows.h"
-#include "core/linalg/dense.h"
-#include "core/support/parallel.h"
 #include "hypercircle/errors.h"
+#include "hypercircle/linear_algebra.h"
+#include "hypercircle/parallel.h"
 
 namespace hypercircle::tuning {
 namespace {

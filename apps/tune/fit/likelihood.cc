@@ -9,8 +9,8 @@
 #include <memory>
 #include <new>
 
-#include "core/linalg/dense.h"
-#include "core/support/parallel.h"
+#include "hypercircle/linear_algebra.h"
+#include "hypercircle/parallel.h"
 
 namespace hypercircle::tuning {
 namespace {

@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "apps/tune/fit/shape.h"
-#include "core/linalg/dense.h"
-#include "core/linalg/eigen.h"
 #include "hypercircle/errors.h"
+#include "hypercircle/linear_algebra.h"
 
 namespace hypercircle::tuning {
 namespace {
@@ -63,9 +62,9 @@ NoiseFit fit_noise(const Kernel& kernel, const Rows& rows, const std::vector<Ind
   gram /= diagonal;
   Vector d = rows.d;
   whiten(rows.noise, gram, d);
-  const Eigensystem system = symmetric_eigen(std::move(gram));
-  const Array w = system.values.array().max(0);
-  const Array g2 = (system.vectors.transpose() * d).array().square();
+  Matrix vectors = std::move(gram);
+  const Array w = diagonalize(vectors).array().max(0);
+  const Array g2 = (vectors.transpose() * d).array().square();
 
   // For each eta, A = mean(g²/(w + eta)) and the cost is (n/2)·ln A + ½·Σ ln(w + eta).
   const auto n = static_cast<double>(rows.size());

@@ -8,7 +8,7 @@
 
 #include "apps/tune/fit/likelihood.h"
 #include "apps/tune/fit/period.h"
-#include "core/support/parallel.h"
+#include "hypercircle/parallel.h"
 
 namespace hypercircle::tuning {
 namespace {

@@ -3,6 +3,8 @@
 
 #include "hypercircle/basis.h"
 #include "hypercircle/catalog.h"
+#include "hypercircle/check_solver.h"
+#include "hypercircle/compare.h"
 #include "hypercircle/dual_problem.h"
 #include "hypercircle/errors.h"
 #include "hypercircle/intervals.h"
@@ -12,3 +14,5 @@
 #include "hypercircle/queries.h"
 #include "hypercircle/registry.h"
 #include "hypercircle/ridge.h"
+#include "hypercircle/scores.h"
+#include "hypercircle/tune.h"

@@ -204,7 +204,7 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
         def add(points: Points) -> None:
             queries = question._replace(rows=points).queries(fitted.problem)
-            plot.add(points.values, answer(fitted, queries)[:, :3])
+            plot.add(points.values, answer(fitted, queries))
 
         given = question.rows
         add(given)

@@ -6,10 +6,11 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "apps/plot/axis.h"
 #include "hypercircle/intervals.h"
+#include "hypercircle/plot_axis.h"
 
 namespace hypercircle::comparison {
 
@@ -20,7 +21,7 @@ inline constexpr Index kMostQueries = 100'000;
 struct Problem {
   std::string name;
   Model model;
-  Queries queries;
+  Queries queries;           // a view's points must outlive the comparison
   std::string kernel{};      // its expression, for the report
   double setup_seconds = 0;  // the time that the model took to make
   plot::Axis input{"x"};     // the report's labels, if there is one input
@@ -74,6 +75,10 @@ struct Comparison {
   // How far a run's midpoint is from the best one, as a share of the width.
   [[nodiscard]] double midpoint_error(const Run& run, std::size_t query) const;
 };
+
+// Seeded problems that span kernels, sizes and conditioning, with this noise or with either.
+[[nodiscard]] std::vector<Problem> built_in_suite(std::optional<Noise> noise = {},
+                                                  const Execution& execution = {.threads = 1});
 
 // Those solvers that accept any of the problems, with their default options.
 [[nodiscard]] std::vector<Entrant> eligible(const std::vector<SolverInfo>& solvers,

@@ -1,12 +1,15 @@
-// A comparison's figures.
+// A comparison's figures, tables and report.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "apps/compare/compare.h"
+#include "hypercircle/compare.h"
+#include "hypercircle/format.h"
 
 namespace hypercircle::comparison {
 
@@ -39,5 +42,16 @@ struct Profile {
 };
 
 [[nodiscard]] std::vector<Profile> profiles(const Comparison& all, Noise noise, double tolerance);
+
+// A row for each score.
+[[nodiscard]] std::string score_table(const Comparison& all, Format format,
+                                      Grouping grouping = Grouping::solver);
+
+// A row for each interval of each run. The sink gets the text in order, one call at a time.
+void write_raw_rows(const Comparison& all, Format format,
+                    const std::function<void(std::string_view)>& sink);
+
+// One HTML page that has no scripts and loads nothing.
+[[nodiscard]] std::string html_report(const Comparison& all);
 
 }  // namespace hypercircle::comparison
