@@ -77,7 +77,11 @@ std::shared_ptr<void> map_shared(std::size_t bytes) {
 }
 
 Trial::Trial(std::optional<double> timeout, std::stop_token stop)
-    : timeout_(timeout), stop_(std::move(stop)) {}
+    : timeout_(timeout), stop_(std::move(stop)) {
+  if (timeout && !(*timeout > 0)) {
+    throw InputError(fmt::format("timeout must be a positive number of seconds, not {}", *timeout));
+  }
+}
 
 std::string Trial::failure() const {
   return {state().failure.data(), strnlen(state().failure.data(), state().failure.size())};

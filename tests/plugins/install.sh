@@ -15,6 +15,11 @@ prefix="$scratch/moved prefix"
 program="$prefix/bin/hypercircle"
 test "$("$program" solvers --format csv | grep -c "^\(ceres\|nlopt\),.*$prefix/")" = 2
 
+# No installed header needs one that stays behind.
+for header in $(grep -rhoP '#include "\K[^"]+' "$prefix/include" | sort -u); do
+  test -f "$prefix/include/$header"
+done
+
 cp -r "$prefix"/share/doc/hypercircle/examples/{c,cpp} "$source/tests/plugins/user" .
 for project in c cpp user; do
   cmake -S $project -B $project/build -DCMAKE_PREFIX_PATH="$prefix"

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, TypeAlias, overload
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hypercircle import _core
