@@ -26,7 +26,7 @@ void bounds_with_each_solver() {
 Model tunes() {
   const Matrix x = Vector::LinSpaced(40, 0, 3);
   const Vector y = (2 * x.array()).sin() + 0.05 * (977 * x.array().square()).sin();
-  const Model model = tune({x, y}).model();
+  Model model = tune({x, y}).model();
   const Interval at = bound(model, Matrix{{1.5}}).front();
   require(at.lower < std::sin(3) && std::sin(3) < at.upper, "the tuned band holds the function");
   require(at.upper - at.lower < 1, "the tuned band is narrower than the signal");
