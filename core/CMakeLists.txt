@@ -29,39 +29,59 @@ foreach(symbol blas_memory_alloc blas_memory_free blas_thread_init dgemm_ mmap
 endforeach()
 
 hypercircle_layer(
-  core
-  FOLDER basis kernels l2 linf problem samples solving
-  SOURCES basis/full_spectrum.cc
-          basis/ladder.cc
-          basis/pivots.cc
-          basis/ridge.cc
-          basis/thin_spectrum.cc
-          kernels/evaluate.cc
-          kernels/kernel.cc
-          kernels/parse.cc
-          l2/curve.cc
-          l2/forecast.cc
-          l2/frame.cc
-          l2/l2_model.cc
-          l2/passes.cc
-          linf/active_set.cc
-          linf/box.cc
-          linf/box_search.cc
-          linf/feasibility.cc
-          linf/linf_model.cc
+  kernels
+  FOLDER kernels
+  SOURCES kernels/evaluate.cc kernels/kernel.cc kernels/parse.cc
+  USES numeric
+  LIBRARIES fmt::fmt)
+
+hypercircle_layer(
+  design
+  FOLDER design
+  SOURCES design/design.cc design/functionals.cc design/ordering.cc design/queries.cc
+          design/whitening.cc
+  USES linalg kernels
+  LIBRARIES fmt::fmt)
+
+hypercircle_layer(
+  factor
+  FOLDER factor
+  SOURCES factor/factors.cc factor/full_factor.cc factor/pivots.cc factor/thin_factor.cc
+  USES design
+  LIBRARIES fmt::fmt)
+
+hypercircle_layer(
+  noise
+  FOLDER noise
+  SOURCES noise/ball.cc noise/box.cc noise/readings.cc
+  USES design
+  LIBRARIES fmt::fmt)
+
+hypercircle_layer(
+  certify
+  FOLDER certify
+  SOURCES certify/kernel.cc certify/spectral.cc certify/spectral_sums.cc
+  USES factor noise)
+
+hypercircle_layer(
+  problem
+  FOLDER problem
+  SOURCES problem/ball_set.cc
+          problem/box_set.cc
           problem/cone_form.cc
+          problem/dataset.cc
           problem/end_problem.cc
           problem/forms.cc
           problem/intervals.cc
+          problem/kernel_batch.cc
           problem/model.cc
-          samples/dataset.cc
-          samples/exact_readings.cc
-          samples/functionals.cc
-          samples/ordering.cc
-          samples/queries.cc
-          samples/whitening.cc
-          solving/minimizer.cc
-          solving/registry.cc
-          solving/solver.cc
-  USES linalg
-  LIBRARIES TBB::tbb fmt::fmt)
+          problem/posed_batch.cc
+          problem/registry.cc
+          problem/ridge.cc
+          problem/smoothed.cc
+          problem/solver.cc
+          problem/spectral_batch.cc
+          problem/spectral_witness.cc
+          problem/sweep.cc
+  USES certify
+  LIBRARIES fmt::fmt)

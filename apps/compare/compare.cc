@@ -45,12 +45,28 @@ class Beating final : public Solver {
   Beating(std::unique_ptr<Solver> solver, const Trial& trial)
       : solver_(std::move(solver)), trial_(trial) {}
 
-  Claim solve(DualProblem& problem, Vector& c) override {
-    trial_.beat();
-    return solver_->solve(problem, c);
+  Claim solve(DualProblem& problem, Vector& c) override { return solver_->solve(problem, c); }
+  void solve_batch(Batch& batch) override {
+    BeatingBatch beating(batch, trial_);
+    solver_->solve_batch(beating);
   }
 
  private:
+  class BeatingBatch final : public Batch {
+   public:
+    BeatingBatch(Batch& batch, const Trial& trial) : batch_(batch), trial_(trial) {}
+    [[nodiscard]] Index size() const override { return batch_.size(); }
+    [[nodiscard]] bool continues() const override { return batch_.continues(); }
+    [[nodiscard]] DualProblem& problem(Index query, End end) override {
+      trial_.beat();
+      return batch_.problem(query, end);
+    }
+
+   private:
+    Batch& batch_;
+    const Trial& trial_;
+  };
+
   std::unique_ptr<Solver> solver_;
   const Trial& trial_;
 };

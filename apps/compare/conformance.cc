@@ -192,7 +192,15 @@ class InterruptedProblem final : public DualProblem, private ConeForm {
     if (calls_ > 1) throw Interrupted();
     return certificate;
   }
-  ExactSearch& exact_search() override { return counted(problem_).exact_search(); }
+  [[nodiscard]] double tolerance() const override { return problem_.tolerance(); }
+  SpectralForm* spectral_form() override { return counted(problem_).spectral_form(); }
+  KernelForm<double>* kernel_form() override { return counted(problem_).kernel_form(); }
+  KernelForm<DoubleDouble>* precise_kernel_form() override {
+    return counted(problem_).precise_kernel_form();
+  }
+  void propose(const Vector& c) override { counted(problem_).propose(c); }
+  void report(Claim claim, int evaluations) override { problem_.report(claim, evaluations); }
+  [[nodiscard]] bool wanted() const override { return problem_.wanted(); }
 
  private:
   template <class Part>

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "core/kernels/node.h"
-#include "core/samples/point_set.h"
+#include "core/kernels/point_set.h"
 #include "hypercircle/errors.h"
 
 namespace hypercircle {

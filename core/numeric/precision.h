@@ -6,17 +6,10 @@
 #include <type_traits>
 #include <utility>
 
+#include "hypercircle/double_double.h"
 #include "hypercircle/types.h"
 
 namespace hypercircle {
-
-// The unevaluated sum hi + lo. Its arithmetic is in twofold-inl.h.
-template <class V>
-struct Twofold {
-  V hi;
-  V lo;
-};
-using DoubleDouble = Twofold<double>;
 
 inline constexpr double kUnit = 0x1p-53;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();

@@ -3,9 +3,9 @@
 namespace hypercircle {
 
 // The variables are x, then the ball term t0 ≥ delta·|(p, a − Bc)|, then the noise terms.
-ConeProgram ConeForm::program(const Vector& origin, const Vector& steps) const {
+ConeProgram ConeForm::program(const Vector& origin, const Vector& steps, double unit) const {
   const Index n = origin.size();
-  const bool box = noise == Noise::linf;
+  const bool box = !joint();
   ConeProgram out;
   out.cost.setOnes(n + 1 + (box ? n : 1));
   out.cost.head(n) = d.cwiseProduct(steps);
@@ -40,6 +40,10 @@ ConeProgram ConeForm::program(const Vector& origin, const Vector& steps) const {
       out.b[row] = radius * origin[j];
     }
   }
+  out.cost.head(n) /= unit;
+  out.constant /= unit;
+  out.b /= unit;
+  for (ConeProgram::Entry& entry : out.a) entry.value /= entry.column < n ? unit : 1;
   return out;
 }
 

@@ -1,120 +1,93 @@
 #include "core/problem/end_problem.h"
 
-#include "core/support/parallel.h"
+#include "core/problem/posed_batch.h"
 
 namespace hypercircle {
-namespace {
-
-// Keeps a norm's gradient finite at its kink.
-constexpr double kTiny = 1e-290;
-
-// The Hessian of sqrt(weight²·|x|² + rest²) is (weight²/root) times this stretch.
-void set_stretch(Stretch& stretch, const Vector& x, double rest2, double root) {
-  stretch.v = x / (x.norm() + kTiny);
-  stretch.ratio = rest2 / square(root);
-}
-
-}  // namespace
 
 void report_contradiction() {
   throw std::logic_error(
       "the proof contradicts itself, so no interval is given: a function that fits passes the "
       "bound. A kernel or Gram matrix of your own may be less accurate than its ulps say; "
-      "otherwise "
-      "this is a fault in hypercircle");
+      "otherwise this is a fault in hypercircle");
 }
 
-bool EndProblem::pair(EndProblem& lower, EndProblem& upper, const Request& request) {
-  const double size = upper.facts_.size;
-  const double width = std::max(lower.facts_.reachable + upper.facts_.reachable, 0.0);
-  const double allowed = 0.98 * request.tolerated(width, size);
+void EndProblem::reset(double size, double centre_value) {
+  record_ = {.size = size, .ceiling = size, .bound = size, .reachable = size, .inner = centre_value};
+}
 
-  double gap = 0;
-  for (EndProblem* end : {&lower, &upper}) {
-    end->allowed_gap_ = allowed;
-    end->scale_ = std::max({width / 2, allowed, kTiny});
-    gap = std::max(gap, end->facts_.reachable - end->facts_.inner);
+void EndProblem::know(double value, double error, bool feasible) {
+  record_.ceiling = record_.bound = record_.reachable = std::min(record_.size, value + error);
+  if (feasible) record_.inner = std::max(record_.inner, value - error);
+}
+
+void EndProblem::keep(double bound) {
+  double& lowest = batch_.refereeing() ? record_.reachable : record_.bound;
+  lowest = std::min(lowest, bound);
+  if (std::min(record_.bound, record_.reachable) < record_.inner) report_contradiction();
+}
+
+Certificate EndProblem::judge(double bound) const {
+  if (!record_.witnessed) batch_.consult_referee();
+  const double gap = record_.gap(bound);
+  return {bound, gap, gap <= batch_.allowed_gap(query_) || batch_.postponed(query_)};
+}
+
+Certificate EndProblem::accept(double bound, std::optional<double> inner) {
+  checkpoint();
+  if (inner) {
+    record_.inner = std::max(record_.inner, *inner);
+    record_.witnessed = true;
   }
-  return std::min(gap, width) <= 0.95 * allowed;
+  keep(bound);
+  return judge(batch_.refereeing() ? record_.reachable : record_.bound);
 }
 
 Certificate EndProblem::certify(const Vector& c) {
   checkpoint();
-  double bound = std::min(facts_.size, known_);
-  if (c.size() == dimension()) {
-    const double value = outer(c);  // not finite if c is not, or is too large
-    if (std::isfinite(value)) bound = std::min(bound, value);
-  }
-  if (bound < facts_.inner) report_contradiction();
-  const double gap = std::abs(bound - std::max(facts_.inner, -facts_.size));
-  return {bound, gap, gap <= allowed_gap_};
+  const double bound = std::min(record_.ceiling, c.size() == dimension() ? outer(c) : kInfinity);
+  const Certificate certificate = judge(bound);
+  if (bound < record_.inner) report_contradiction();
+  return certificate;
 }
 
-double EndProblem::ball_term(const ConeForm& form, const Vector& c, double smoothing) {
-  form.apply(c, residual_);
-  residual_ = form.a - residual_;
-  return std::sqrt(square(form.delta) * (square(form.p) + residual_.squaredNorm()) +
-                   square(smoothing) + kTiny);
+void EndProblem::propose(const Vector& c) {
+  checkpoint();
+  if (c.size() == dimension()) keep(outer(c));
+}
+
+void EndProblem::report(Claim claim, int evaluations) {
+  if (batch_.refereeing()) return;
+  record_.claim = claim;
+  record_.evaluations += evaluations;
+}
+
+bool EndProblem::wanted() const {
+  return batch_.refereeing() ? !batch_.solved(query_) : !batch_.postponed(query_);
+}
+
+double EndProblem::tolerance() const { return batch_.request().tolerance; }
+
+double EndProblem::allowed_gap() const {
+  batch_.consult_referee();
+  return batch_.allowed_gap(query_);
+}
+
+double EndProblem::scale() const {
+  const double allowed = allowed_gap();
+  return std::max({batch_.width(query_) / 2, allowed, 1e-290});
 }
 
 double EndProblem::evaluate(const Vector& c, double smoothing, Vector* gradient) {
-  ++evaluations_;
-  const ConeForm& form = cone_form();
-  const double floor = square(smoothing) + kTiny;
-  const double ball = ball_term(form, c, smoothing);
-  if (gradient != nullptr) {
-    form.apply_transposed(residual_, *gradient);
-    *gradient = form.d - (square(form.delta) / ball) * *gradient;
-  }
-  double noise = 0;
-  if (form.noise == Noise::l2) {
-    noise = std::sqrt(square(form.epsilon) * c.squaredNorm() + floor);
-    if (gradient != nullptr) *gradient += (square(form.epsilon) / noise) * c;
-  } else {
-    residual_ = ((form.radii.array() * c.array()).square() + floor).sqrt();
-    noise = residual_.sum();
-    if (gradient != nullptr) {
-      gradient->array() += form.radii.array().square() * c.array() / residual_.array();
-    }
-  }
-  return ball + noise + form.d.dot(c);
+  ++record_.evaluations;
+  return batch_.smoothed().evaluate(cone_form(), c, smoothing, gradient);
 }
 
 Vector EndProblem::scaling(const Vector& c, double smoothing) {
-  const ConeForm& form = cone_form();
-  const double floor = square(smoothing) + kTiny;
-  Vector diagonal =
-      (square(form.delta) / ball_term(form, c, smoothing)) * form.squared_column_norms();
-  if (form.noise == Noise::l2) {
-    diagonal.array() +=
-        square(form.epsilon) / std::sqrt(square(form.epsilon) * c.squaredNorm() + floor);
-  } else {
-    const Eigen::ArrayXd roots2 = (form.radii.array() * c.array()).square() + floor;
-    diagonal.array() += form.radii.array().square() * (floor / roots2) / roots2.sqrt();
-  }
-  return diagonal.cwiseMax(kTiny);
+  return batch_.smoothed().scaling(cone_form(), c, smoothing);
 }
 
 bool EndProblem::newton_step(const Vector& c, double smoothing, Vector& step) {
-  evaluate(c, smoothing, &gradient_);
-  --evaluations_;  // the form counts the system
-  ConeForm& form = cone_form();
-  const double floor = square(smoothing) + kTiny;
-  const double ball = ball_term(form, c, smoothing);
-  curvature_.weight = square(form.delta) / ball;
-  set_stretch(curvature_.ball, residual_, square(form.delta * form.p) + floor, ball);
-  if (form.noise == Noise::l2) {
-    const double noise = std::sqrt(square(form.epsilon) * c.squaredNorm() + floor);
-    curvature_.diagonal.setConstant(c.size(), square(form.epsilon) / noise);
-    set_stretch(curvature_.noise, c, floor, noise);
-  } else {
-    const Eigen::ArrayXd roots2 = (form.radii.array() * c.array()).square() + floor;
-    curvature_.diagonal = form.radii.array().square() * (floor / roots2) / roots2.sqrt();
-  }
-  if (!form.factor(curvature_)) return false;
-  step = -gradient_;
-  form.solve(step);
-  return step.allFinite();
+  return batch_.smoothed().newton_step(cone_form(), c, smoothing, step);
 }
 
 }  // namespace hypercircle

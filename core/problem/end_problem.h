@@ -1,101 +1,78 @@
-// What every DualProblem shares: V and its derivatives from the cone form, and the certificate.
+// One end of one interval, and the record of what has been proven of it.
 #pragma once
 
 #include <optional>
 
-#include "core/basis/kernel_sum.h"
+#include "core/factor/kernel_sum.h"
+#include "core/problem/forms.h"
 #include "hypercircle/dual_problem.h"
-#include "hypercircle/solver.h"
 
 namespace hypercircle {
 
-struct Request {
-  double tolerance;
-  Coordinates coordinates;
-  bool for_witnesses = false;
-  // For a weighted sum, delta·Σ|w|·sqrt(K(q,q)): its terms' size, however much they cancel.
-  double terms = 0;
+class PosedBatch;
 
-  // The largest gap that is ok, where `size` is delta·sqrt(k00).
-  [[nodiscard]] double tolerated(double width, double size) const {
-    return tolerance * width + 1e-13 * std::max(size, terms);
-  }
-};
+// Bounds on V's minimum: the upper end for the readings, or for their negatives.
+struct Record {
+  double size = 0;            // delta·sqrt(k00), which is V(0)
+  double ceiling = 0;         // the bound that needs no solver
+  double bound = 0;           // the lowest that the solver has proposed
+  double reachable = 0;       // the lowest that the referee has
+  double inner = -kInfinity;  // a function that certainly fits reaches this
+  bool witnessed = false;
+  Claim claim = Claim::failed;
+  int evaluations = 0;
 
-// The upper end for the data d, or for −d, which is minus the lower end.
-class EndProblem : public DualProblem, public ExactSearch {
- public:
-  // What the core's own search has found, before any solver runs.
-  struct Facts {
-    double size = 0;            // delta·sqrt(k00), which is V(0)
-    double reachable = 0;       // about the smallest V that can be certified
-    double inner = -kInfinity;  // a function that certainly fits reaches this
-  };
-
-  // Sets the tolerance of both ends. True if both can meet it in their present precision.
-  static bool pair(EndProblem& lower, EndProblem& upper, const Request& request);
-
-  // With exact data, a query at a sample has this value and there is nothing to solve.
-  void know(double value, bool feasible) {
-    known_ = facts_.reachable = value + kUnit * 2 * std::abs(value);
-    if (feasible) facts_.inner = value - kUnit * 2 * std::abs(value);
-  }
-
-  // A bound below every function in the ball proves that none fits.
-  [[nodiscard]] bool refuted_by(const Certificate& found) const {
-    return found.bound < -facts_.size;
-  }
-  [[nodiscard]] const Facts& facts() const { return facts_; }
-  [[nodiscard]] int evaluations() const { return evaluations_; }
-  void count_evaluations(int count) { evaluations_ += count; }
-  // The function behind facts().inner; nothing if that is −∞.
-  [[nodiscard]] virtual std::optional<Expansion> witness(const Functionals& queries,
-                                                         Index query) = 0;
-
-  [[nodiscard]] double scale() const final { return scale_; }
-  [[nodiscard]] double allowed_gap() const final { return allowed_gap_; }
-  [[nodiscard]] Vector scaling(const Vector& c, double smoothing) final;
-  double evaluate(const Vector& c, double smoothing, Vector* gradient) final;
-  bool newton_step(const Vector& c, double smoothing, Vector& step) final;
-  Certificate certify(const Vector& c) final;
-  ExactSearch& exact_search() final { return *this; }
-
- protected:
-  // An upper bound on the true V(c), for a finite c of the right size.
-  virtual double outer(const Vector& c) = 0;
-  void reset(const Facts& facts) {
-    facts_ = facts;
-    known_ = kInfinity;
-    evaluations_ = 0;
-  }
-
- private:
-  // Sets residual_ to a − Bc, and returns the smoothed first term of V.
-  double ball_term(const ConeForm& form, const Vector& c, double smoothing);
-
-  Facts facts_;
-  double known_ = kInfinity;
-
-  double scale_ = 0;
-  double allowed_gap_ = 0;
-  int evaluations_ = 0;
-  Vector residual_;
-  Vector gradient_;
-  Curvature curvature_;
+  // No function in the ball is below −size, whether or not one fits.
+  [[nodiscard]] double gap(double at) const { return std::abs(at - std::max(inner, -size)); }
 };
 
 // Throws: a bound lies below a value that some function reaches.
 [[noreturn]] void report_contradiction();
 
-// V's last two terms from above: the noise term, and c·d whose terms have these magnitudes in all.
-inline double rounded_up(double ball, double noise, double linear, double magnitudes, Index terms) {
-  return ball + noise + linear + summation_error(terms) * (ball + noise + magnitudes);
-}
+class EndProblem : public DualProblem {
+ public:
+  // `sign` is 1 for the upper end, and −1 for the lower.
+  EndProblem(PosedBatch& batch, Index query, double sign) : batch_(batch), query_(query), sign_(sign) {}
 
-// The share of a strictly feasible centre that a blend needs, to make up for an excess.
-inline double blend_share(double excess, double slack) {
-  if (excess <= 0) return 0;
-  return slack > 0 && excess < kInfinity ? excess / (excess + slack) : 1;
-}
+  [[nodiscard]] const Record& record() const { return record_; }
+  // The function behind the record's inner value, if the request keeps witnesses and one fits.
+  [[nodiscard]] virtual std::optional<Expansion> witness() const = 0;
+
+  [[nodiscard]] double tolerance() const final;
+  [[nodiscard]] double scale() const final;
+  [[nodiscard]] double allowed_gap() const final;
+  [[nodiscard]] Vector start() final { return cone_form().ridge_weights(); }
+  [[nodiscard]] Vector scaling(const Vector& c, double smoothing) final;
+  double evaluate(const Vector& c, double smoothing, Vector* gradient) final;
+  bool newton_step(const Vector& c, double smoothing, Vector& step) final;
+  SpectrumForm& cone_form() override = 0;
+  Certificate certify(const Vector& c) final;
+  void propose(const Vector& c) final;
+  void report(Claim claim, int evaluations) final;
+  [[nodiscard]] bool wanted() const final;
+
+ protected:
+  // An upper bound on the true V(c), for a c of the right size.
+  virtual double outer(const Vector& c) = 0;
+  // Starts on a new query, with the value there of a centre that fits.
+  void reset(double size, double centre_value);
+  // Its value is known without solving, to within this error.
+  void know(double value, double error, bool feasible);
+  // Keeps a certified bound, and a certified value if a witness was offered.
+  Certificate accept(double bound, std::optional<double> inner);
+
+  [[nodiscard]] Index query() const { return query_; }
+  [[nodiscard]] double sign() const { return sign_; }
+  [[nodiscard]] int& evaluations() { return record_.evaluations; }
+
+ private:
+  void keep(double bound);
+  [[nodiscard]] Certificate judge(double bound) const;
+
+  PosedBatch& batch_;
+  Index query_;
+  double sign_;
+  Record record_;
+};
 
 }  // namespace hypercircle

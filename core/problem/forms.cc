@@ -9,15 +9,26 @@ constexpr Index kLargestDenseSystem = 4096;
 
 }  // namespace
 
-void SpectrumForm::set_section(const Section& section, EndProblem& problem) {
-  section_ = section;
-  a = Eigen::Map<const Vector>(section.a, spectrum_.dimension);
-  p = std::sqrt(section.p2);
-  problem_ = &problem;
+SpectrumForm::SpectrumForm(const Spectrum& spectrum, double norm_bound, const NoiseTerm& term, double sign)
+    : spectrum_(spectrum) {
+  delta = norm_bound;
+  d = sign * term.d;
+  radii = term.radii;
+  noise_cones = term.cones;
+  noise = joint() ? Noise::l2 : Noise::linf;
+  epsilon = joint() ? radii[0] : 0;
+  const double misfit = joint() ? epsilon / term.units[0] : radii.cwiseQuotient(term.units).norm();
+  penalty_ = square(misfit / (delta + 1e-100));
 }
 
-Vector SpectrumForm::ridge_weights(double penalty) const {
-  return s().array() * a.array() / (s().array().square() + penalty);
+void SpectrumForm::set_query(const ProjectedQuery& query, int& evaluations) {
+  a = spectrum_.view(query.a);
+  p = std::sqrt(query.p2);
+  evaluations_ = &evaluations;
+}
+
+Vector SpectrumForm::ridge_weights() const {
+  return s().array() * a.array() / (s().array().square() + penalty_);
 }
 
 // Adds coefficient·direction·directionᵀ to the matrix that solve() inverts.
@@ -33,12 +44,12 @@ bool SpectrumForm::correct(const Vector& direction, double coefficient) {
 }
 
 bool SpectrumForm::factor(const Curvature& curvature) {
-  problem_->count_evaluations(1);
+  ++*evaluations_;
   corrected_ = 0;
   if (!factor_base(curvature.weight, curvature.diagonal)) return false;
   apply_transposed(curvature.ball.v, direction_);
   if (!correct(direction_, curvature.weight * (curvature.ball.ratio - 1))) return false;
-  return noise != Noise::l2 ||
+  return !joint() ||
          correct(curvature.noise.v, curvature.diagonal[0] * (curvature.noise.ratio - 1));
 }
 
@@ -51,15 +62,22 @@ void SpectrumForm::solve(Vector& x) const {
   for (int i = 0; i < corrected_; ++i) x -= amounts.at(i) * corrections_.at(i).solved;
 }
 
+DiagonalForm::DiagonalForm(const Spectrum& spectrum, double norm_bound, double radius, double sign)
+    : SpectrumForm(spectrum, norm_bound,
+                   {spectrum.view(spectrum.d.data()), Vector::Constant(spectrum.dimension, radius), 1,
+                    Vector::Ones(spectrum.dimension)},
+                   sign),
+      squares_(s().cwiseAbs2()) {}
+
 bool DiagonalForm::factor_base(double weight, const Vector& diagonal) {
   inverse_ = (weight * squares_ + diagonal).cwiseInverse();
   return true;
 }
 
-SampleForm::SampleForm(const Spectrum& spectrum, Vector units)
-    : SpectrumForm(spectrum),
-      u_(spectrum.vectors()),
-      units_(std::move(units)),
+SampleForm::SampleForm(const Spectrum& spectrum, const Matrix& u, double norm_bound, const NoiseTerm& term, double sign)
+    : SpectrumForm(spectrum, norm_bound, term, sign),
+      u_(u),
+      units_(term.units),
       squares_(Vector::Zero(u_.rows())) {
   for (Index j = 0; j < u_.cols(); ++j) squares_ += (s()[j] * u_.col(j)).cwiseAbs2();
   squares_.array() *= units_.array().square();
@@ -85,28 +103,12 @@ void SampleForm::apply_transposed(const Vector& y, Vector& product) const {
   product = units_.cwiseProduct(to_samples(s().cwiseProduct(y)));
 }
 
-Vector SampleForm::ridge_weights(double penalty) const {
-  return to_samples(SpectrumForm::ridge_weights(penalty)).cwiseQuotient(units_);
-}
-
-double SampleForm::outer(const Vector& c) const {
-  const Vector whitened = units_.cwiseProduct(c);
-  const Vector z = to_spectral(whitened);
-  const double length = whitened.norm();
-  const double rounding = summation_error(c.size());
-  double squares =
-      section().p2 + (a - s().cwiseProduct(z)).squaredNorm() + section().cross * length;
-  if (z.size() < c.size()) {
-    squares += spectrum().spill * std::max((1 + rounding) * square(length) - z.squaredNorm(), 0.0);
-  }
-  const double drift = spectrum().drift + rounding * spectrum().largest;
-  const double ball = delta * (std::sqrt(squares) + section().drift + drift * length);
-  const double penalty = noise == Noise::l2 ? epsilon * length : radii.dot(c.cwiseAbs());
-  return rounded_up(ball, penalty, d.dot(c), d.cwiseAbs().dot(c.cwiseAbs()), c.size());
+Vector SampleForm::ridge_weights() const {
+  return to_samples(SpectrumForm::ridge_weights()).cwiseQuotient(units_);
 }
 
 bool SampleForm::factor_base(double weight, const Vector& diagonal) {
-  if (noise == Noise::l2) {
+  if (isotropic()) {
     inverse_ = 1 / (weight * s().array().square() + diagonal[0]);
     outside_ = 1 / diagonal[0];
     return true;
@@ -138,7 +140,7 @@ bool SampleForm::factor_base(double weight, const Vector& diagonal) {
 }
 
 void SampleForm::solve_base(Vector& x) const {
-  if (noise == Noise::linf) {
+  if (!isotropic()) {
     solve_triangular(r_, Eigen::Upper, Form::transposed, x);
     solve_triangular(r_, Eigen::Upper, Form::plain, x);
     return;

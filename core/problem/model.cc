@@ -4,11 +4,22 @@
 
 #include <charconv>
 
-#include "core/l2/l2_model.h"
-#include "core/linf/linf_model.h"
+#include "core/problem/feasible_set.h"
 
 namespace hypercircle {
 namespace {
+
+struct NoiseKind {
+  std::string_view name;
+  std::unique_ptr<FeasibleSet> (*make)(const Setting&);
+};
+// In the order of Noise.
+constexpr std::array kNoiseKinds{
+    NoiseKind{"l2", ball_set},
+    NoiseKind{"linf", box_set},
+};
+
+const NoiseKind& kind_of(Noise noise) { return kNoiseKinds.at(static_cast<std::size_t>(noise)); }
 
 void check_bound(const char* name, double value) {
   if (value < 0) throw InputError(fmt::format("{} must not be negative, but is {}", name, value));
@@ -17,8 +28,7 @@ void check_bound(const char* name, double value) {
   }
 }
 
-}  // namespace
-
+// x rounded up to six digits, with a margin.
 double suggestion(double x) {
   if (!(x <= kLargest)) return kInfinity;
   x = std::max(x * (1 + 1e-7), 1 / kLargest);
@@ -29,10 +39,11 @@ double suggestion(double x) {
   return x;
 }
 
+// The few rows whose weights stand out, heaviest first.
 std::vector<std::ptrdiff_t> heaviest_rows(const Vector& weights) {
   constexpr Index kMostRows = 5;
-  const double least = weights.maxCoeff() / 3;
   std::vector<std::ptrdiff_t> rows;
+  const double least = weights.lpNorm<Eigen::Infinity>() / 3;
   for (Index row = 0; row < weights.size(); ++row) {
     if (weights[row] > least) rows.push_back(row);
   }
@@ -41,21 +52,24 @@ std::vector<std::ptrdiff_t> heaviest_rows(const Vector& weights) {
   return rows;
 }
 
-Model::Model(Samples samples, const Kernel& kernel, const Assumptions& assumptions)
-    : Model(Basis(std::move(samples), kernel), assumptions) {}
+}  // namespace
 
-Model::Model(Basis basis, const Assumptions& assumptions, const Execution& execution)
-    : basis_(std::move(basis)), assumptions_(assumptions) {
-  check_bound("delta", assumptions.delta);
-  check_bound("epsilon", assumptions.epsilon);
-  run_with(execution, [&] {
-    const Vector& sigma = basis_.samples().sigma;
-    const double epsilon = sigma.size() > 0 && sigma.isZero(0) ? 0 : assumptions.epsilon;
-    const auto build = assumptions.noise == Noise::l2 ? l2_model : linf_model;
-    noise_model_ = build(basis_.ladder(), assumptions.delta, epsilon);
-  });
+std::string_view name(Noise noise) { return kind_of(noise).name; }
+
+Infeasible make_refusal(Bracket delta, Bracket epsilon, const Vector& weights) {
+  return {{delta.low, suggestion(delta.high)}, {epsilon.low, suggestion(epsilon.high)}, heaviest_rows(weights)};
 }
 
-Bracket Model::delta_needed() const { return noise_model_->delta_needed(); }
+Model::Model(Basis basis, const Assumptions& assumptions, const Execution& execution, const Referee& referee)
+    : basis_(std::move(basis)), assumptions_(assumptions), referee_(&referee) {
+  check_bound("delta", assumptions.delta);
+  check_bound("epsilon", assumptions.epsilon);
+  Setting setting{basis_.dataset(), assumptions, referee};
+  const Vector& sigma = basis_.samples().sigma;
+  if (sigma.size() > 0 && sigma.isZero(0)) setting.assumptions.epsilon = 0;
+  run_with(execution, [&] { set_ = kind_of(assumptions.noise).make(setting); });
+}
+
+Bracket Model::delta_needed() const { return set_->delta_needed(); }
 
 }  // namespace hypercircle

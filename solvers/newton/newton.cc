@@ -19,8 +19,7 @@ class Newton final : public Solver {
   Claim solve(DualProblem& problem, Vector& best) override {
     c_ = best = problem.start();
     Certificate certificate = problem.certify(best);
-    const ConeForm& form = problem.cone_form();
-    const double norms = form.noise == Noise::l2 ? 2 : 1 + static_cast<double>(c_.size());
+    const double norms = problem.cone_form().norms();
     const double least = problem.allowed_gap() / (16 * norms);
     smoothing_ = std::max(least, 0.05 * std::max(certificate.gap, 0.1 * problem.scale()) / norms);
     value_ = problem.evaluate(c_, smoothing_, &gradient_);

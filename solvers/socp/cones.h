@@ -12,6 +12,12 @@ namespace hypercircle::socp {
 
 using Array = Eigen::ArrayXd;
 
+// The part of W⁻² along w, of which only `moving` changes with c.
+inline void set_stretch(Stretch& stretch, const Vector& moving, double fixed) {
+  stretch.v = moving.stableNormalized();
+  stretch.ratio = (1 + 2 * fixed * fixed) / (1 + 2 * (fixed * fixed + moving.squaredNorm()));
+}
+
 // t is a number, and v a vector.
 struct OneCone {
   using Head = double;
@@ -21,6 +27,7 @@ struct OneCone {
   static double largest(double x) { return x; }
   static double like(double /*shape*/, double x) { return x; }
   static double count(double /*shape*/) { return 1; }
+  static void bend(const Array& w, Curvature& curvature) { set_stretch(curvature.noise, w, 0); }
 };
 
 // Cone i is (t_i, v_i).
@@ -32,6 +39,7 @@ struct ManyCones {
   static double largest(const Array& x) { return x.maxCoeff(); }
   static Array like(const Array& shape, double x) { return Array::Constant(shape.size(), x); }
   static double count(const Array& shape) { return static_cast<double>(shape.size()); }
+  static void bend(const Array& w, Curvature& curvature) { curvature.diagonal.array() /= 1 + 2 * w.square(); }
 };
 
 // The slack s and the multiplier z of the constraint that t is at least the norm |v|.

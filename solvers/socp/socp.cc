@@ -9,14 +9,14 @@ namespace hypercircle {
 namespace socp {
 namespace {
 
-template <class NoiseKind>
+template <class NoiseCones>
 class InteriorPoint {
  public:
   InteriorPoint(ConeForm& form, Vector c, double gap)
       : form_(form),
-        radii_(kBox ? Array(form.radii) : Array::Constant(c.size(), form.epsilon)),
+        radii_(form.radii),
         c_(std::move(c)) {
-    const double mu = gap / (kBox ? 1 + static_cast<double>(c_.size()) : 2);
+    const double mu = gap / form.norms();
     Array v = ball_change(c_);
     v[0] = form.delta * form.p;
     v.tail(form.a.size()) += form.delta * form.a.array();
@@ -52,8 +52,6 @@ class InteriorPoint {
   }
 
  private:
-  static constexpr bool kBox = std::is_same_v<NoiseKind, ManyCones>;
-
   // How the ball's v = delta·(p, a − Bc) changes with c.
   Array ball_change(const Vector& change) {
     form_.apply(change, product_);
@@ -62,20 +60,11 @@ class InteriorPoint {
     return v;
   }
 
-  static void set_stretch(Stretch& stretch, const Vector& moving, double fixed) {
-    stretch.v = moving.stableNormalized();
-    stretch.ratio = (1 + 2 * fixed * fixed) / (1 + 2 * (fixed * fixed + moving.squaredNorm()));
-  }
-
   bool factor() {
     curvature_.weight = form_.delta * form_.delta * ball_.weight();
     set_stretch(curvature_.ball, ball_.w().tail(form_.a.size()), ball_.w()[0]);
     curvature_.diagonal = radii_.square() * noise_.weight();
-    if constexpr (kBox) {
-      curvature_.diagonal.array() /= 1 + 2 * noise_.w().square();
-    } else {
-      set_stretch(curvature_.noise, noise_.w(), 0);
-    }
+    NoiseCones::bend(noise_.w(), curvature_);
     return form_.factor(curvature_);
   }
 
@@ -94,7 +83,7 @@ class InteriorPoint {
   Array radii_;
   Vector c_, step_, product_;
   Cones<OneCone> ball_;
-  Cones<NoiseKind> noise_;
+  Cones<NoiseCones> noise_;
   Curvature curvature_;
 };
 
@@ -105,16 +94,16 @@ class Socp final : public Solver {
         step_fraction_(numeric_option(options, "step_fraction", 0.1, 0.9999)) {}
 
   Claim solve(DualProblem& problem, Vector& c) override {
-    return problem.cone_form().noise == Noise::l2 ? run<OneCone>(problem, c)
+    return problem.cone_form().joint() ? run<OneCone>(problem, c)
                                                   : run<ManyCones>(problem, c);
   }
 
  private:
-  template <class NoiseKind>
+  template <class NoiseCones>
   Claim run(DualProblem& problem, Vector& best) const {
     best = problem.start();
     Certificate certificate = problem.certify(best);
-    InteriorPoint<NoiseKind> method(problem.cone_form(), best, problem.scale());
+    InteriorPoint<NoiseCones> method(problem.cone_form(), best, problem.scale());
     for (int iteration = 0; iteration < most_iterations_ && !certificate.ok; ++iteration) {
       if (method.complementarity() < 1e-4 * problem.allowed_gap()) return Claim::converged;
       if (!method.iterate(step_fraction_)) return Claim::failed;

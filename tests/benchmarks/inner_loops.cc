@@ -1,10 +1,10 @@
 // The inner loops, and whole calls through C++.
 #include <benchmark/benchmark.h>
 
-#include "core/l2/passes.h"
+#include "core/kernels/point_set.h"
 #include "core/linalg/eigen.h"
 #include "core/linalg/triangle.h"
-#include "core/samples/point_set.h"
+#include "solvers/spectral/sums.h"
 #include "tests/core/problems.h"
 
 namespace hypercircle::testing {

@@ -7,8 +7,9 @@
 #include <boost/multiprecision/cpp_bin_float.hpp>
 #include <random>
 
+#include "core/design/functionals.h"
 #include "core/numeric/scalar.h"
-#include "core/samples/functionals.h"
+#include "core/problem/dataset.h"
 
 namespace hypercircle::testing {
 namespace {
@@ -185,7 +186,8 @@ void measure(const Draw& draw, bool slope, Worst& in_double, Worst& in_twofold) 
     query = query.with_low_parts(draw.low.bottomRows(1));
   }
   if (slope) query = query.derivative(0);
-  const Dataset data(samples, draw.kernel);
+  const Basis basis(samples, draw.kernel);
+  const Design& data = basis.dataset().design();
   const Functionals functional(data, query);
   std::vector<double> doubles(padded(kSamples));
   std::vector<DoubleDouble> twofolds(padded(kSamples));

@@ -77,14 +77,18 @@ inline void expect_same(const Intervals& got, const Intervals& wanted, double sh
 }
 
 // The rough result holds the exact one, and each end is within its gap.
-inline void expect_honest(const Intervals& rough, const Intervals& exact) {
+inline void expect_valid(const Intervals& rough, const Intervals& exact) {
   for (std::size_t j = 0; j < exact.size(); ++j) {
-    EXPECT_EQ(exact[j].status, Status::ok);
     EXPECT_LE(rough[j].lower, exact[j].lower + exact[j].gap);
     EXPECT_GE(rough[j].upper, exact[j].upper - exact[j].gap);
     EXPECT_GE(rough[j].lower + rough[j].gap, exact[j].lower);
     EXPECT_LE(rough[j].upper - rough[j].gap, exact[j].upper);
   }
+}
+
+inline void expect_honest(const Intervals& rough, const Intervals& exact) {
+  EXPECT_EQ(std::ranges::count(exact, Status::loose, &Interval::status), 0);
+  expect_valid(rough, exact);
 }
 
 template <class Error = InputError>

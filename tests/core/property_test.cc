@@ -81,7 +81,7 @@ TEST_P(Property, OurGeneralSolversAgreeInBothCoordinates) {
 TEST_P(Property, AnyVectorCertifiesToAValidBound) {
   struct Wild : Solver {
     Claim solve(DualProblem& dual, Vector& c) override {
-      dual.exact_search().minimise(c);
+      find_solver("socp").instantiate({})->solve(dual, c);
       const Vector best = c;
       double lowest = dual.certify(best).bound + 1;
       for (const double size : {1e-12, 1e-6, 1.0, 1e8, 1e17, 1e150, 1e308, double{NAN}}) {

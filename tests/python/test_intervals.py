@@ -17,7 +17,7 @@ MATERN = Matern(0.8, nu=2.5)
 
 
 def test_every_reference_case_is_found():
-    assert len(CASES) == 38
+    assert len(CASES) == 42
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

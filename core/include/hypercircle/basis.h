@@ -32,7 +32,7 @@ struct Limits {
   std::size_t max_memory = 0;  // bytes for factorisations and caches; 0 is half of the machine's
 };
 
-class Ladder;
+class Dataset;
 
 // Checks and merges the samples, and factorises their Gram matrix when that is first needed. Copies
 // share the factorisation, and threads may share a Basis.
@@ -41,17 +41,20 @@ class Basis {
   Basis(Samples samples, const Kernel& kernel, const Limits& limits = {});
   Basis(Samples samples, Gram gram, const Limits& limits = {});
 
+  // Other readings at the same points, which share the factorisation.
+  [[nodiscard]] Basis with_values(Vector y, double offset = 0) const;
+
   [[nodiscard]] const Samples& samples() const;
   // The number of samples once repeated inputs are merged.
   [[nodiscard]] Index distinct() const;
   // The numerical rank of the finest factorisation so far; 0 if none was needed.
   [[nodiscard]] Index rank() const;
 
-  explicit Basis(std::shared_ptr<const Ladder> ladder) : ladder_(std::move(ladder)) {}
-  [[nodiscard]] const Ladder& ladder() const { return *ladder_; }
+  explicit Basis(std::shared_ptr<const Dataset> dataset) : dataset_(std::move(dataset)) {}
+  [[nodiscard]] const Dataset& dataset() const { return *dataset_; }
 
  private:
-  std::shared_ptr<const Ladder> ladder_;
+  std::shared_ptr<const Dataset> dataset_;
 };
 
 }  // namespace hypercircle

@@ -1,5 +1,5 @@
 // V as a sum of norms and a linear term:
-//   V(c) = delta·sqrt(p² + |a − Bc|²) + d·c + (epsilon·|c| for l2, or Σ radii_i·|c_i| for linf).
+//   V(c) = delta·sqrt(p² + |a − Bc|²) + d·c + Σ |radii∘c| over each cone of the noise.
 #pragma once
 
 #include "hypercircle/cone_program.h"
@@ -16,7 +16,7 @@ struct Stretch {
 
 // The shape of every Newton and interior-point system:
 //   H = weight·Bᵀ·ball·B + diag(diagonal)·noise.
-// Only l2 has a noise stretch, and its diagonal is constant.
+// Only a joint noise cone has a stretch, and its diagonal is constant.
 struct Curvature {
   double weight = 0;
   Stretch ball;
@@ -37,8 +37,14 @@ class ConeForm {
   // Replaces x with H⁻¹·x.
   virtual void solve(Vector& x) const = 0;
 
-  // The program for V(origin + steps∘x) as a function of x.
-  [[nodiscard]] ConeProgram program(const Vector& origin, const Vector& steps) const;
+  // The program for V(origin + steps∘x)/unit as a function of x. Its norms are in that unit too.
+  [[nodiscard]] ConeProgram program(const Vector& origin, const Vector& steps,
+                                    double unit = 1) const;
+
+  // The noise has one joint cone, whose radii are all epsilon, or else a cone for each variable.
+  [[nodiscard]] bool joint() const { return noise_cones == 1; }
+  // The number of norms in V.
+  [[nodiscard]] double norms() const { return 1 + static_cast<double>(noise_cones); }
 
   Noise noise = Noise::l2;
   double delta = 0;
@@ -47,6 +53,7 @@ class ConeForm {
   Vector d;
   double epsilon = 0;
   Vector radii;
+  Index noise_cones = 1;
 };
 
 }  // namespace hypercircle

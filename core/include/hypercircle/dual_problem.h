@@ -1,35 +1,34 @@
 // One end of one interval: the minimum over c of the convex function V.
 #pragma once
 
+#include <cstdint>
+
 #include "hypercircle/cone_form.h"
+#include "hypercircle/structure.h"
 #include "hypercircle/types.h"
 
 namespace hypercircle {
 
-struct Certificate {
-  double bound = 0;  // V at c, or at 0 if that is smaller, with rounding added
-  double gap = 0;    // how far above the true end the bound can be
-  bool ok = false;   // the gap is within the tolerance
-};
+// What a solver says of its own run. The core records it and does not rely on it.
+enum class Claim : std::uint8_t { converged, stopped, failed };
 
-// What a specialised solver asks a problem for: the exact search that its noise model allows. It
-// runs along a curve with one parameter for l2 noise, and over small supports for linf noise.
-class ExactSearch {
- public:
-  virtual ~ExactSearch() = default;
-  virtual void minimise(Vector& c) = 0;
-};
+enum class End : std::uint8_t { lower, upper };
 
-// All that a general solver sees. `smoothing` is in the units of V: each norm |·| in V becomes
-// sqrt(|·|² + smoothing²), and 0 gives V itself.
+// The lower end is posed as the upper end for the negated readings. `smoothing` is in the units of
+// V: each norm |·| in V becomes sqrt(|·|² + smoothing²), and 0 gives V itself.
+//
+// A gap needs a witness: a function that fits. Where the solver has offered none, the first call
+// that needs one has the referee, which is the default solver, find those of the whole batch.
 class DualProblem {
  public:
   virtual ~DualProblem() = default;
 
   [[nodiscard]] virtual Index dimension() const = 0;
-  // Half of the interval's width, roughly: the natural unit of V.
+  // The gap to reach, as a share of the interval's width.
+  [[nodiscard]] virtual double tolerance() const = 0;
+  // Half of the interval's width, roughly: the natural unit of V. It needs the referee.
   [[nodiscard]] virtual double scale() const = 0;
-  // The largest gap that certify() calls ok.
+  // The largest gap that certify() calls ok. It needs the referee.
   [[nodiscard]] virtual double allowed_gap() const = 0;
   // The weights of a ridge fit.
   [[nodiscard]] virtual Vector start() = 0;
@@ -40,14 +39,38 @@ class DualProblem {
   virtual double evaluate(const Vector& c, double smoothing, Vector* gradient) = 0;
   // The full Newton step from c; false if the Hessian is singular.
   virtual bool newton_step(const Vector& c, double smoothing, Vector& step) = 0;
-  // V as data, with the linear algebra that an interior-point method needs.
+  // V as data, with the linear algebra that an interior-point method needs. It is the solver's own
+  // copy, and holds until the same end of another query is evaluated.
   virtual ConeForm& cone_form() = 0;
 
-  // Valid for any c whatever. Throws Interrupted once the call's stop token is triggered.
-  virtual Certificate certify(const Vector& c) = 0;
+  // Exactly one of these is not null, and it is the same one throughout a batch. The kernel form is
+  // in double-double where double could not reach the tolerance.
+  virtual SpectralForm* spectral_form() { return nullptr; }
+  virtual KernelForm<double>* kernel_form() { return nullptr; }
+  virtual KernelForm<DoubleDouble>* precise_kernel_form() { return nullptr; }
 
-  // For specialised solvers. A general solver that called it would be compared unfairly.
-  virtual ExactSearch& exact_search() = 0;
+  // What c would give. Valid for any c whatever. This and every proposal throw Interrupted once the
+  // call's stop token is triggered.
+  virtual Certificate certify(const Vector& c) = 0;
+  // Makes c an answer. The lowest bound of all proposals counts, or V(0) if there are none.
+  virtual void propose(const Vector& c) = 0;
+  // Records the solver's own word, and any evaluations of its own that the core has not seen.
+  virtual void report(Claim claim, int evaluations = 0) = 0;
+  // False if work on it is of no use, because it will be posed again in more precision.
+  [[nodiscard]] virtual bool wanted() const = 0;
+};
+
+// The problems of some neighbouring queries, in order along a curve through them.
+class Batch {
+ public:
+  virtual ~Batch() = default;
+
+  // The number of queries.
+  [[nodiscard]] virtual Index size() const = 0;
+  [[nodiscard]] virtual DualProblem& problem(Index query, End end) = 0;
+  // True if it goes on from the last batch that this solver was given: the next queries, with the
+  // same structure. Otherwise a solver must start cold, so that threads do not change its results.
+  [[nodiscard]] virtual bool continues() const = 0;
 };
 
 }  // namespace hypercircle

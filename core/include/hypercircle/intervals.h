@@ -45,8 +45,6 @@ struct Settings {
 [[nodiscard]] Intervals bound(const Model& model, const Queries& queries, const SolverInfo& solver,
                               const Settings& settings = {});
 
-enum class End : std::uint8_t { lower, upper };
-
 // A function that fits the assumptions and attains an end, to within the gap:
 //   f = offset + Σ samples[i]·K(x_i, ·) + query·(the query applied to K).
 // For a value at q the last term is query·K(q, ·).

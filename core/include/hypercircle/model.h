@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "hypercircle/basis.h"
 #include "hypercircle/errors.h"
@@ -11,6 +12,7 @@
 namespace hypercircle {
 
 enum class Noise : std::uint8_t { l2, linf };
+[[nodiscard]] std::string_view name(Noise noise);
 
 struct Assumptions {
   double delta = 0;    // ‖f − offset‖ ≤ delta
@@ -18,7 +20,8 @@ struct Assumptions {
   Noise noise = Noise::l2;
 };
 
-class NoiseModel;
+class FeasibleSet;
+class Referee;
 
 // Immutable, cheap to copy, and safe to share between threads. The constructors throw InputError,
 // or Infeasible if no function fits.
@@ -27,6 +30,9 @@ class Model {
   Model(Samples samples, const Kernel& kernel, const Assumptions& assumptions);
   // Models made from one Basis share its factorisation.
   Model(Basis basis, const Assumptions& assumptions, const Execution& execution = {});
+  // The others ask the default solvers for a function that fits. This one asks a referee of your
+  // own, which must outlive the model.
+  Model(Basis basis, const Assumptions& assumptions, const Execution& execution, const Referee& referee);
 
   [[nodiscard]] const Basis& basis() const { return basis_; }
   [[nodiscard]] const Assumptions& assumptions() const { return assumptions_; }
@@ -35,12 +41,14 @@ class Model {
   // The same from above; infinite if no function is known to fit.
   [[nodiscard]] double smallest_delta() const { return delta_needed().high; }
 
-  [[nodiscard]] const NoiseModel& noise_model() const { return *noise_model_; }
+  [[nodiscard]] const FeasibleSet& feasible_set() const { return *set_; }
+  [[nodiscard]] const Referee& referee() const { return *referee_; }
 
  private:
   Basis basis_;
   Assumptions assumptions_;
-  std::shared_ptr<const NoiseModel> noise_model_;
+  const Referee* referee_;
+  std::shared_ptr<const FeasibleSet> set_;
 };
 
 }  // namespace hypercircle

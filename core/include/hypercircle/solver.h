@@ -8,22 +8,34 @@
 #include <string>
 #include <vector>
 
+#include "hypercircle/dual_problem.h"
 #include "hypercircle/model.h"
 #include "hypercircle/types.h"
 
 namespace hypercircle {
 
-class DualProblem;
-
-// What a solver says of its own run. The core records it and does not rely on it.
-enum class Claim : std::uint8_t { converged, stopped, failed };
-
-// An instance serves one thread.
+// An instance lasts for the whole call, and serves one thread at a time.
 class Solver {
  public:
   virtual ~Solver() = default;
-  // Leaves the best point found in c, which arrives with the problem's dimension and no value.
+
+  // Leaves the best point found in c, which arrives with the problem's dimension and no value. A
+  // solver that has made its own proposals may leave c empty.
   virtual Claim solve(DualProblem& problem, Vector& c) = 0;
+
+  // Override it to share work between neighbours, or to start warm.
+  virtual void solve_batch(Batch& batch) {
+    Vector c;
+    for (Index query = 0; query < batch.size(); ++query) {
+      for (const End end : {End::lower, End::upper}) {
+        DualProblem& problem = batch.problem(query, end);
+        if (!problem.wanted()) continue;
+        if (c.size() != problem.dimension()) c.setZero(problem.dimension());
+        problem.report(solve(problem, c));
+        problem.propose(c);
+      }
+    }
+  }
 };
 
 // In spectral coordinates an evaluation costs O(rank). In sample coordinates c has an entry for
@@ -46,7 +58,7 @@ struct SolverInfo {
   std::vector<OptionInfo> options{};
   bool l2 = true;
   bool linf = true;
-  bool specialised = false;  // it asks for the problem's own search, in the default coordinates
+  bool specialised = false;  // it works on a spectral or kernel form, not on V in any coordinates
   bool thread_safe = false;  // separate instances may run at once; else only on the calling thread
   int priority = 0;          // "auto" picks the highest above 0 that accepts the problem
   std::string origin = "registered";  // "built in", or a plugin's path

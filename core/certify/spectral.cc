@@ -1,0 +1,155 @@
+#include "core/certify/spectral.h"
+
+#include "core/certify/spectral_sums.h"
+#include "core/linalg/dense.h"
+
+namespace hypercircle {
+namespace {
+
+bool has_dimension(const Spectrum& spectrum, std::span<const double> x) {
+  return std::ssize(x) == spectrum.dimension || x.size() == spectrum.s.size();
+}
+
+SpectralArrays arrays(const Spectrum& spectrum, const ProjectedQuery& query, double sign) {
+  return {spectrum.s.data(), spectrum.inverse_s.data(), spectrum.signed_d(sign).data(), query.a, query.rest};
+}
+
+ProjectedQuery no_query(const Spectrum& spectrum) {
+  return {.a = spectrum.zeros.data(), .rest = spectrum.zeros.data()};
+}
+
+// ‖x0 − Qᵀc‖ from above, less factor_error·|c|. `squares` is |a − s∘z|², with any omitted part.
+double distance(const ProjectedQuery& query, double squares, double length) {
+  return std::sqrt(query.p2 + squares + query.omitted_cross * length) + query.a_error;
+}
+
+// The error of a function's value at the query, for each unit of its norm.
+double value_rounding(const Spectrum& spectrum, const ProjectedQuery& query) {
+  return query.a_error + summation_error(spectrum.dimension) * std::sqrt(query.k00);
+}
+
+// ‖Qᵀr‖ from above, for the function's residuals r.
+double pull(const Spectrum& spectrum, double sign, std::span<const double> w) {
+  const auto s = spectrum.view(spectrum.s.data());
+  const Vector r = s.cwiseProduct(spectrum.view(w.data())) - spectrum.view(spectrum.signed_d(sign).data());
+  return 2 * (s.cwiseProduct(r).norm() + spectrum.factor.errors.factor_error * r.norm());
+}
+
+}  // namespace
+
+SpectralModel::SpectralModel(const Spectrum& spectrum, const Ball& ball, double delta)
+    : spectrum(spectrum),
+      ball(ball),
+      delta(delta),
+      norm_error(2 * summation_error(spectrum.dimension)),
+      wide_delta(std::max(delta * (1 + norm_error), 1e-100)),
+      wide_epsilon(ball.outer_radius * (1 + norm_error) + spectrum.reading_error +
+                   wide_delta * spectrum.factor.errors.factor_error),
+      repairable(ball.exact.rows.empty() &&
+                 spectrum.least_eigenvalue > 2 * spectrum.factor.errors.gram_error) {
+  if (!repairable) return;
+  const auto inverse_s = spectrum.view(spectrum.inverse_s.data());
+  interpolant_weights = 2 * spectrum.view(spectrum.d.data()).cwiseProduct(inverse_s.cwiseAbs2()).norm() +
+                        (ball.readings.error + spectrum.reading_error) / spectrum.least_eigenvalue;
+}
+
+double outer_bound(const SpectralModel& model, const ProjectedQuery& query, double sign,
+                   std::span<const double> z) {
+  const Spectrum& spectrum = model.spectrum;
+  if (!has_dimension(spectrum, z)) return kInfinity;
+  const DualSums sums = dual_sums(arrays(spectrum, query, sign), z);
+  const double length = std::sqrt(sums.length2);
+  return rounded_up(model.wide_delta * distance(query, sums.residual2, length),
+                    model.wide_epsilon * length, sums.linear, sums.magnitudes, spectrum.dimension);
+}
+
+double outer_bound(const Spectrum& spectrum, const Matrix& u, double delta, const NoiseTerm& noise,
+                   const ProjectedQuery& query, double sign, const Vector& c) {
+  if (c.size() != u.rows()) return kInfinity;
+  const FactorErrors& errors = spectrum.factor.errors;
+  const Vector whitened = noise.units.cwiseProduct(c);
+  Vector z(u.cols());
+  multiply(u, Form::transposed, whitened, Form::plain, z);
+  const double length = whitened.norm(), rounding = summation_error(c.size());
+  const double outside2 = std::max((1 + rounding) * square(length) - z.squaredNorm(), 0.0);
+  const double squares =
+      (spectrum.view(query.a) - spectrum.view(spectrum.s.data()).cwiseProduct(z)).squaredNorm() +
+      errors.omitted * outside2;
+  const double norm = distance(query, squares, length) +
+                      (errors.factor_error + rounding * spectrum.largest) * length;
+  return rounded_up(delta * norm, noise.penalty(c), sign * noise.d.dot(c),
+                    noise.d.cwiseAbs().dot(c.cwiseAbs()), c.size());
+}
+
+// Any f within the ball has ‖f‖·‖Qᵀc‖ ≥ −c·f(t) ≥ −c·d − radius·|c|.
+double least_norm(const SpectralModel& model, std::span<const double> z) {
+  const Spectrum& spectrum = model.spectrum;
+  if (model.ball.empty) return kInfinity;
+  if (!has_dimension(spectrum, z)) return 0;
+  const DualSums sums = dual_sums(arrays(spectrum, no_query(spectrum), 1), z);
+  if (!(sums.length2 > 1e-100)) return 0;  // where squares underflow
+  const double length = std::sqrt(sums.length2) * (1 + model.norm_error);
+  const double reach = -rounded_up(0, (model.ball.outer_radius + spectrum.reading_error) * length,
+                                   sums.linear, sums.magnitudes, spectrum.dimension);
+  const double norm = std::sqrt(sums.residual2) + spectrum.factor.errors.factor_error * length;
+  return reach > 0 ? reach / (norm * (1 + model.norm_error)) : 0;
+}
+
+Certified certify_function(const SpectralModel& model, const ProjectedQuery& query, double sign,
+                           std::span<const double> w, double t) {
+  const Spectrum& spectrum = model.spectrum;
+  const FactorErrors& errors = spectrum.factor.errors;
+  if (!has_dimension(spectrum, w) || !(t >= 0)) return {};
+  const WitnessSums sums = witness_sums(arrays(spectrum, query, sign), w, t);
+  const double misfit = std::sqrt(sums.misfit2) * (1 + model.norm_error);
+
+  Certified f{.alpha = std::sqrt(sums.alpha2)};
+  f.norm = std::sqrt(sums.norm2 + t * (t * query.p2 + query.omitted_cross * f.alpha)) * (1 + model.norm_error);
+  f.fit_error = errors.gram_error * f.alpha + t * query.k_error + errors.factor_error * f.norm +
+                model.ball.readings.error + spectrum.reading_error;
+  f.misfit = misfit + f.fit_error;
+  if (const ExactRows& exact = model.ball.exact; !exact.rows.empty()) {
+    f.correction = exact.correction(pull(spectrum, sign, w), misfit, f.fit_error);
+    f.norm += f.correction;
+    f.misfit += exact.spread * f.correction;
+  }
+  return valued(model, query, f, sums.value + t * (query.p2 - 2 * query.k00_error));
+}
+
+Certified certify_function(const SpectralModel& model, std::span<const double> w) {
+  return certify_function(model, no_query(model.spectrum), 1, w, 0);
+}
+
+Certified valued(const SpectralModel& model, const ProjectedQuery& query, Certified f, double computed) {
+  f.value = computed - query.k_error * f.alpha - value_rounding(model.spectrum, query) * f.norm -
+            query.anchor_norm * f.fit_error - std::sqrt(query.k00) * f.correction;
+  return f;
+}
+
+// Adding the interpolant of e changes the squared norm by 2·eᵀG⁻¹f(t) + eᵀG⁻¹e.
+Certified repaired(const SpectralModel& model, Certified f, double weights) {
+  const double excess = f.misfit - model.ball.inner_radius;
+  if (!(excess > 0) || !model.repairable) return f;
+  const double growth = excess * (2 * model.interpolant_weights +
+                                  (2 * f.misfit + excess) / model.spectrum.least_eigenvalue);
+  f.norm = std::sqrt(square(f.norm) + growth);
+  f.misfit = model.ball.inner_radius;
+  f.value -= weights * excess;
+  return f;
+}
+
+double interpolation_weights(const SpectralModel& model, const ProjectedQuery& query) {
+  const Spectrum& spectrum = model.spectrum;
+  return 2 * spectrum.view(query.a).cwiseProduct(spectrum.view(spectrum.inverse_s.data())).norm() +
+         (query.k_error + value_rounding(spectrum, query) * spectrum.largest) / spectrum.least_eigenvalue;
+}
+
+Inner inner_value(const SpectralModel& model, const Certified& witness, const Certified& centre) {
+  if (!fits(model, centre)) return {};
+  const double radius = model.ball.inner_radius;
+  const double share = std::max(blend_share(witness.norm - model.delta, model.delta - centre.norm),
+                                blend_share(witness.misfit - radius, radius - centre.misfit));
+  return blended(witness.value, centre.value, share);
+}
+
+}  // namespace hypercircle

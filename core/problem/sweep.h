@@ -1,0 +1,17 @@
+// The loop over queries: blocks of neighbours, on threads, in ever more precision.
+#pragma once
+
+#include "core/problem/posed_batch.h"
+#include "hypercircle/intervals.h"
+
+namespace hypercircle {
+
+// A query that is posed again in more precision is visited again.
+using Visitor = std::function<void(Index query, EndProblem& lower, EndProblem& upper)>;
+
+// Has the solver solve every query, and visits it. Visitors of different queries run at once, if
+// the solver is thread-safe.
+void sweep(const Model& model, const Queries& queries, const Request& request,
+           const SolverInfo& solver, const Settings& settings, const Visitor& visit);
+
+}  // namespace hypercircle
