@@ -1,5 +1,6 @@
 # hypercircle_add_plugin(name sources...) builds name.so, which exports its descriptor alone and
-# does not link to the library. It is optimised unless a build type says otherwise.
+# does not link to the library. It is optimised unless a build type says otherwise. A plugin that
+# uses plugin_class.h must also be linked to hypercircle::hypercircle.
 function(hypercircle_add_plugin name)
   add_library(${name} MODULE ${ARGN})
   set_target_properties(${name} PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden

@@ -2,7 +2,8 @@ hypercircle_layer(
   host
   FOLDER host
   PUBLIC_HEADERS include
-  SOURCES host/bridge.cc host/library.cc host/loader.cc host/plugin_solver.cc host/search.cc
+  SOURCES host/batch_bridge.cc host/bridge.cc host/checked_batch.cc
+          host/library.cc host/loader.cc host/plugin_solver.cc host/search.cc
           host/shared_library.cc
   CALLS solvers
   LIBRARIES fmt::fmt ${CMAKE_DL_LIBS})
@@ -14,6 +15,10 @@ add_library(hypercircle::plugin ALIAS hypercircle_plugin)
 set_target_properties(hypercircle_plugin PROPERTIES EXPORT_NAME plugin)
 target_include_directories(hypercircle_plugin
                            INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+# The host accepts a C++ class only from a plugin that was built with its own version.
+set(headers_version HYPERCIRCLE_HEADERS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(hypercircle_plugin INTERFACE ${headers_version})
+target_compile_definitions(hypercircle_host PRIVATE ${headers_version})
 include(${PROJECT_SOURCE_DIR}/cmake/AddPlugin.cmake)
 
 # The target NAME_plugin: a file with its solver's name, which the library finds beside itself.

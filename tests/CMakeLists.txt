@@ -42,7 +42,7 @@ add_subdirectory(benchmarks)
 add_subdirectory(fuzz)
 hypercircle_add_tests(table_tests SOURCES table/reader_test.cc table/writer_test.cc LIBRARIES hypercircle fmt::fmt)
 add_subdirectory(plugins)
-hypercircle_add_tests(plugin_tests SOURCES plugins/machine/groups_test.cc plugins/plugins_test.cc LIBRARIES hypercircle_test_plugins)
+hypercircle_add_tests(plugin_tests SOURCES plugins/batch_test.cc plugins/machine/groups_test.cc plugins/plugins_test.cc LIBRARIES hypercircle_test_plugins)
 hypercircle_add_tests(
   app_tests SOURCES compare/compare_test.cc experiments/experiments_test.cc plot/plot_test.cc
   LIBRARIES hypercircle_test_plugins hypercircle_experiments)

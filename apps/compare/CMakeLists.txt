@@ -4,6 +4,7 @@ hypercircle_layer(
   SOURCES compare.cc
           conformance.cc
           scores.cc
+          stopping.cc
           suite.cc
           tables.cc
           trial.cc

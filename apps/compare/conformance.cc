@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/compare/stopping.h"
 #include "apps/compare/suite.h"
 #include "apps/compare/trial.h"
 #include "hypercircle/catalog.h"
@@ -124,135 +125,10 @@ void repeats_on_any_threads(const Subject& subject) {
           "a second run, on more threads, gave other intervals");
 }
 
-constexpr int kMostCalls = 1000;  // after a solver is asked to stop
-
-// Tells its solver to stop from the start, and counts the calls that follow.
-class Impatient final : public Minimizer, private Objective {
- public:
-  explicit Impatient(std::unique_ptr<Solver> solver) : solver_(std::move(solver)) {}
-
-  Claim minimize(Objective& objective, std::span<double> x) override {
-    objective_ = &objective;
-    calls_ = 0;
-    return dynamic_cast<Minimizer&>(*solver_).minimize(*this, x);
-  }
-
- private:
-  Objective& counted() {
-    require(++calls_ <= kMostCalls,
-            fmt::format("it made over {} evaluations after should_stop was true", kMostCalls));
-    return *objective_;
-  }
-
-  [[nodiscard]] Index dimension() const override { return objective_->dimension(); }
-  double evaluate(std::span<const double> x, std::span<double> gradient) override {
-    return counted().evaluate(x, gradient);
-  }
-  bool newton_step(std::span<const double> x, std::span<double> step) override {
-    return counted().newton_step(x, step);
-  }
-  const ConeProgram& cones() override { return objective_->cones(); }
-  bool should_stop() override { return true; }
-
-  std::unique_ptr<Solver> solver_;
-  Objective* objective_ = nullptr;
-  int calls_ = 0;
-};
-
-// A problem that is interrupted just after the solver's first call. Certificates then throw.
-class InterruptedProblem final : public DualProblem, private ConeForm {
- public:
-  explicit InterruptedProblem(DualProblem& problem)
-      : ConeForm(problem.cone_form()), problem_(problem), form_(problem.cone_form()) {}
-
-  // This is also asked at the end, since a solver may catch what is thrown.
-  void require_few_calls() const {
-    require(calls_ <= kMostCalls,
-            fmt::format("it made over {} evaluations after an interruption; call certify() more "
-                        "often, and let its exception pass",
-                        kMostCalls));
-  }
-
-  [[nodiscard]] Index dimension() const override { return problem_.dimension(); }
-  [[nodiscard]] double scale() const override { return problem_.scale(); }
-  [[nodiscard]] double allowed_gap() const override { return problem_.allowed_gap(); }
-  [[nodiscard]] Vector start() override { return problem_.start(); }
-  [[nodiscard]] Vector scaling(const Vector& c, double smoothing) override {
-    return problem_.scaling(c, smoothing);
-  }
-  double evaluate(const Vector& c, double smoothing, Vector* gradient) override {
-    return counted(problem_).evaluate(c, smoothing, gradient);
-  }
-  bool newton_step(const Vector& c, double smoothing, Vector& step) override {
-    return counted(problem_).newton_step(c, smoothing, step);
-  }
-  ConeForm& cone_form() override { return *this; }
-  Certificate certify(const Vector& c) override {
-    const Certificate certificate = counted(problem_).certify(c);
-    if (calls_ > 1) throw Interrupted();
-    return certificate;
-  }
-  [[nodiscard]] double tolerance() const override { return problem_.tolerance(); }
-  SpectralForm* spectral_form() override { return counted(problem_).spectral_form(); }
-  KernelForm<double>* kernel_form() override { return counted(problem_).kernel_form(); }
-  KernelForm<DoubleDouble>* precise_kernel_form() override {
-    return counted(problem_).precise_kernel_form();
-  }
-  void propose(const Vector& c) override { counted(problem_).propose(c); }
-  void report(Claim claim, int evaluations) override { problem_.report(claim, evaluations); }
-  [[nodiscard]] bool wanted() const override { return problem_.wanted(); }
-
- private:
-  template <class Part>
-  Part& counted(Part& part) const {
-    ++calls_;
-    require_few_calls();
-    return part;
-  }
-
-  void apply(const Vector& c, Vector& product) const override { counted(form_).apply(c, product); }
-  void apply_transposed(const Vector& y, Vector& product) const override {
-    form_.apply_transposed(y, product);
-  }
-  [[nodiscard]] const Vector& squared_column_norms() const override {
-    return form_.squared_column_norms();
-  }
-  bool factor(const Curvature& curvature) override { return counted(form_).factor(curvature); }
-  void solve(Vector& x) const override { form_.solve(x); }
-
-  DualProblem& problem_;
-  ConeForm& form_;
-  mutable int calls_ = 0;
-};
-
-// Does the same for a solver that has no should_stop, and learns of a stop from certify().
-class Interrupter final : public Solver {
- public:
-  explicit Interrupter(std::unique_ptr<Solver> solver) : solver_(std::move(solver)) {}
-
-  Claim solve(DualProblem& problem, Vector& c) override {
-    InterruptedProblem interrupted(problem);
-    try {
-      solver_->solve(interrupted, c);
-    } catch (const Interrupted&) {
-      c = problem.start();
-    }
-    interrupted.require_few_calls();
-    return Claim::stopped;
-  }
-
- private:
-  std::unique_ptr<Solver> solver_;
-};
-
 void stops_when_asked(const Subject& subject) {
   SolverInfo impatient = subject.solver;
-  impatient.create = [&](const SolverOptions& options) -> std::unique_ptr<Solver> {
-    std::unique_ptr<Solver> solver = subject.solver.create(options);
-    if (dynamic_cast<Minimizer*>(solver.get()) != nullptr) {
-      return std::make_unique<Impatient>(std::move(solver));
-    }
-    return std::make_unique<Interrupter>(std::move(solver));
+  impatient.create = [&](const SolverOptions& options) {
+    return comparison::ask_to_stop(subject.solver.create(options));
   };
   const Problem problem = subject.easy();
   std::ignore = bound(problem.model, problem.queries, impatient, subject.settings);

@@ -25,6 +25,7 @@ nanobind_add_module(
   bindings/module.cc
   bindings/reports.cc
   bindings/solvers.cc
+  bindings/solvers_batch.cc
   bindings/tuning.cc)
 hypercircle_layer(
   python

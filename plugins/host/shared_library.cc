@@ -4,14 +4,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 #include <span>
 
 #include "hypercircle/errors.h"
+#include "hypercircle/plugin_class.h"
 #include "plugins/host/float_mode.h"
 #include "plugins/host/plugin_solver.h"
 
 namespace hypercircle {
 namespace {
+
+// The shortest hc_solver of this HC_ABI_VERSION.
+constexpr std::size_t kLeastSolverSize = offsetof(hc_solver, solve_batch);
 
 const hc_plugin& open_descriptor(const std::filesystem::path& file) {
   const FloatModeGuard guard;
@@ -35,8 +41,19 @@ const hc_plugin& open_descriptor(const std::filesystem::path& file) {
 
 void check_solver(const hc_solver& solver, const std::filesystem::path& file) {
   if (solver.name == nullptr || *solver.name == '\0') refuse_plugin(file, "a solver has no name");
-  if (solver.minimize == nullptr) {
-    refuse_plugin(file, fmt::format("its solver '{}' has no minimize function", solver.name));
+  if (solver.library != nullptr) {
+    if (std::strcmp(solver.library, plugin::kLibrary) != 0) {
+      refuse_plugin(
+          file,
+          fmt::format("its solver '{}' is a C++ class built for {}, but this is {}; rebuild it",
+                      solver.name, solver.library, plugin::kLibrary));
+    }
+    if (solver.create == nullptr) {
+      refuse_plugin(file, fmt::format("its solver '{}' has no create function", solver.name));
+    }
+  } else if (solver.minimize == nullptr && solver.solve_batch == nullptr) {
+    refuse_plugin(
+        file, fmt::format("its solver '{}' has no minimize or solve_batch function", solver.name));
   }
   if ((solver.options == nullptr && solver.option_count > 0) ||
       std::ranges::any_of(std::span(solver.options, solver.option_count),
@@ -58,7 +75,7 @@ std::vector<SolverInfo> read_plugin(const std::filesystem::path& file) {
                                     "is version {}; rebuild it",
                                     plugin.abi_version, HC_ABI_VERSION));
   }
-  if (plugin.struct_size < sizeof(hc_plugin) || plugin.solver_size < sizeof(hc_solver) ||
+  if (plugin.struct_size < sizeof(hc_plugin) || plugin.solver_size < kLeastSolverSize ||
       plugin.solver_size % alignof(hc_solver) != 0) {
     refuse_plugin(file, "its descriptor states the wrong struct_size or solver_size");
   }
@@ -69,9 +86,11 @@ std::vector<SolverInfo> read_plugin(const std::filesystem::path& file) {
   const auto turn = std::make_shared<std::mutex>();
   std::vector<SolverInfo> solvers;
   for (std::size_t i = 0; i < plugin.solver_count; ++i) {
-    // A later plugin's structs may be longer than ours.
-    const auto& solver = *reinterpret_cast<const hc_solver*>(
-        reinterpret_cast<const std::byte*>(plugin.solvers) + i * plugin.solver_size);
+    // A plugin's structs may be longer than ours, or shorter. The fields that it lacks are null.
+    hc_solver solver{};
+    std::memcpy(&solver,
+                reinterpret_cast<const std::byte*>(plugin.solvers) + i * plugin.solver_size,
+                std::min(plugin.solver_size, sizeof solver));
     check_solver(solver, file);
     solvers.push_back(plugin_solver(solver, file.string(), turn));
   }

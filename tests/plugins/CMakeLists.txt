@@ -27,6 +27,22 @@ test_plugin(conjugate ${PROJECT_SOURCE_DIR}/plugins/examples/cpp/conjugate.cc)
 test_plugin(fast_math ${PROJECT_SOURCE_DIR}/plugins/examples/c/descent.c)
 target_compile_options(fast_math PRIVATE -ffast-math)
 target_link_options(fast_math PRIVATE -ffast-math)
+test_plugin(bad_calls faulty/bad_calls.c)
+test_plugin(batches batches.cc)
+test_plugin(lambda ${PROJECT_SOURCE_DIR}/plugins/examples/lambda/lambda.cc)
+target_compile_options(lambda PRIVATE -fopenmp-simd)
+test_plugin(classes classes.cc)
+target_link_libraries(classes PRIVATE hypercircle::hypercircle)
+test_plugin(other_library faulty/descriptor.c LIBRARY="hypercircle 0.0.1")
+
+# released/ has the headers and the manual's plugins of version 0.1.0. Each plugin is built with
+# today's headers, and with those, which makes it the binary that a user of that version has.
+foreach(source released/mine.cc released/slope.c faulty/descriptor.c)
+  cmake_path(GET source STEM name)
+  test_plugin(${name}_rebuilt ${source})
+  test_plugin(${name}_released ${source})
+  target_include_directories(${name}_released BEFORE PRIVATE released)
+endforeach()
 
 # Libraries that machine/test_machine.py preloads. A sanitizer allows neither that nor `ulimit -v`.
 foreach(name refusing_nlopt sixteen_cores)

@@ -20,14 +20,14 @@ for header in $(grep -rhoP '#include "\K[^"]+' "$prefix/include" | sort -u); do
   test -f "$prefix/include/$header"
 done
 
-cp -r "$prefix"/share/doc/hypercircle/examples/{c,cpp} "$source/tests/plugins/user" .
-for project in c cpp user; do
+cp -r "$prefix"/share/doc/hypercircle/examples/{c,cpp,lambda} "$source/tests/plugins/user" .
+for project in c cpp lambda user; do
   cmake -S $project -B $project/build -DCMAKE_PREFIX_PATH="$prefix"
   cmake --build $project/build
 done
 user/build/user
 
-for plugin in c/build/descent.so cpp/build/conjugate.so; do
+for plugin in c/build/descent.so cpp/build/conjugate.so lambda/build/lambda.so; do
   test "$(nm -D --defined-only --just-symbols $plugin)" = hypercircle_plugin
   "$program" solvers --plugin $plugin --check "$(basename $plugin .so)"
 done

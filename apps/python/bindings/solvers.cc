@@ -14,6 +14,7 @@
 
 #include "apps/python/bindings/convert.h"
 #include "apps/python/bindings/module.h"
+#include "apps/python/bindings/solvers_batch.h"
 #include "hypercircle/hypercircle.h"
 
 namespace hypercircle::python {
@@ -46,6 +47,10 @@ class LentObjective {
     const bool found =
         use([&](Objective& lent) { return lent.newton_step(numbers(at), numbers(step)); });
     return found ? to_numpy(std::move(step)) : nb::none();
+  }
+
+  nb::object cones() {
+    return to_python(*use([](Objective& lent) { return &lent.cones(); }));
   }
 
   bool should_stop() {
@@ -96,10 +101,7 @@ class FunctionSolver : public Minimizer {
       std::ranges::copy(lent->point(answer), x.begin());
       return converged ? Claim::converged : Claim::stopped;
     } catch (const nb::python_error& error) {
-      if (error.matches(PyExc_KeyboardInterrupt)) {
-        throw Interrupted();
-      }
-      throw SolverError("solver '" + name_ + "' raised an exception:\n" + error.what());
+      throw_for_solver(name_, error);
     } catch (const InputError& error) {
       throw SolverError("solver '" + name_ + "' returned a bad result: " + error.what());
     }
@@ -152,10 +154,14 @@ void bind_solvers(nb::module_& module) {
       .def("value", &LentObjective::value)
       .def("value_and_gradient", &LentObjective::value_and_gradient)
       .def("newton_step", &LentObjective::newton_step, "None if the Hessian is singular.")
+      .def("cones", &LentObjective::cones, "The function without smoothing, as a cone program.")
       .def("should_stop", &LentObjective::should_stop, "True once more work is wasted.");
+
+  bind_batch(module);
 
   nb::class_<SolverInfo>(module, "Solver", "A solver's description.")
       .def_static("from_function", function_solver)
+      .def_static("from_class", class_solver)
       .def_ro("name", &SolverInfo::name)
       .def_ro("summary", &SolverInfo::summary)
       .def_ro("origin", &SolverInfo::origin)

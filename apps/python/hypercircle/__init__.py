@@ -6,6 +6,7 @@ from hypercircle._internal.problem import kernel_matrix
 from hypercircle.comparison import Comparison, compare, experiment
 from hypercircle.covariance import Covariance
 from hypercircle.errors import InfeasibleError, SolverError, TuningWarning
+from hypercircle.problems import Batch, Cones, DualProblem, KernelForm, SpectralForm, Verdict
 from hypercircle.regressor import HypercircleRegressor
 from hypercircle.results import Bounds, Bracket, Witness, Witnesses
 from hypercircle.ridge import HypercircleRidge
@@ -15,18 +16,24 @@ from hypercircle.tuning import Tuning, tune
 __version__ = _core.version()
 
 __all__ = [
+    "Batch",
     "Bounds",
     "Bracket",
     "Comparison",
+    "Cones",
     "Covariance",
+    "DualProblem",
     "HypercircleRegressor",
     "HypercircleRidge",
     "InfeasibleError",
+    "KernelForm",
     "Objective",
     "Solver",
     "SolverError",
+    "SpectralForm",
     "Tuning",
     "TuningWarning",
+    "Verdict",
     "Witness",
     "Witnesses",
     "available_solvers",

@@ -12,9 +12,11 @@ from hypercircle._core import Objective, Solver
 from hypercircle._internal import checks
 from hypercircle._internal.checks import Array
 from hypercircle._internal.problem import Fitted
+from hypercircle.problems import Batch
 
 # Called with an Objective and any options. Returns the best x, or something like SciPy's
-# OptimizeResult, with `x` and `success`.
+# OptimizeResult, with `x` and `success`. Or else a class, which is made with the options, and has
+# a method solve_batch(batch).
 Minimize: TypeAlias = Callable[..., Any]
 SolverLike: TypeAlias = str | Minimize
 
@@ -22,7 +24,7 @@ _registered: dict[str, Minimize] = {}
 
 
 def register_solver(name: str, minimize: Minimize) -> None:
-    """Lets ``solver=name`` and ``compare`` use a Python function, in place of any of that name.
+    """Lets ``solver=name`` and ``compare`` use a function or class, in place of any of that name.
 
     Its docstring's first line is its summary, and its keyword parameters are its options.
     """
@@ -30,7 +32,7 @@ def register_solver(name: str, minimize: Minimize) -> None:
     if not isinstance(name, str) or name in taken:
         raise ValueError(f"a solver cannot be named {name!r}: these are taken: {taken[1:]}")
     if not callable(minimize):
-        raise ValueError(f"a solver must be a function, not {minimize!r}")
+        raise ValueError(f"a solver must be a function or a class, not {minimize!r}")
     _registered[name] = minimize
 
 
@@ -55,20 +57,44 @@ def check_solver(solver: SolverLike, options: Mapping[str, Any] | None = None) -
     return [Check(*check) for check in _core.check_solver(*resolve(solver, options))]
 
 
-def _wrap(name: str, minimize: Minimize, options: Mapping[str, Any]) -> Solver:
-    signature = inspect.signature(minimize)
+def _wrap(name: str, solver: Minimize, options: Mapping[str, Any]) -> Solver:
+    takes_batches = inspect.isclass(solver) and hasattr(solver, "solve_batch")
+    objective = [] if takes_batches else [None]
+    signature = inspect.signature(solver)
     try:
-        signature.bind(None, **options)
+        signature.bind(*objective, **options)
     except TypeError as error:
-        known = list(signature.parameters)[1:]
+        known = list(signature.parameters)[len(objective) :]
         raise ValueError(f"solver {name!r} has the options {known}: {error}") from None
+    summary = (inspect.getdoc(solver) or "").partition("\n")[0]
+    wrap = _wrap_class if takes_batches else _wrap_function
+    return wrap(name, summary, solver, options)
 
+
+def _wrap_function(
+    name: str, summary: str, minimize: Minimize, options: Mapping[str, Any]
+) -> Solver:
     def run(objective: Objective) -> tuple[Array, bool]:
         result = minimize(objective, **options)
         x = checks.floats("the solver's result", getattr(result, "x", result), 1)
         return x, bool(getattr(result, "success", True))
 
-    return Solver.from_function(name, (inspect.getdoc(minimize) or "").partition("\n")[0], run)
+    return Solver.from_function(name, summary, run)
+
+
+def _wrap_class(name: str, summary: str, kind: Minimize, options: Mapping[str, Any]) -> Solver:
+    def create() -> Callable[[_core.Batch], None]:
+        instance = kind(**options)
+        return lambda lent: instance.solve_batch(Batch(lent))
+
+    return Solver.from_class(
+        name,
+        summary,
+        create,
+        bool(getattr(kind, "l2", True)),
+        bool(getattr(kind, "linf", True)),
+        bool(getattr(kind, "specialised", False)),
+    )
 
 
 def resolve(
@@ -84,7 +110,7 @@ def resolve(
     if callable(solver):
         return _wrap(getattr(solver, "__name__", "python"), solver, options), {}
     if not isinstance(solver, str):
-        raise ValueError(f"solver must be a name or a function, not {solver!r}")
+        raise ValueError(f"solver must be a name, a function or a class, not {solver!r}")
     if solver in _registered:
         return _wrap(solver, _registered[solver], options), {}
     found = _core.find_solver(solver, noise, coordinates)

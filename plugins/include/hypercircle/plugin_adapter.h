@@ -8,7 +8,11 @@
 //   };
 //   HYPERCIRCLE_PLUGIN(Mine)
 //
-// What the constructor or minimize throws becomes an error of the user's call.
+// In place of minimize it may have
+//
+//     void solve_batch(const hypercircle::plugin::Batch& batch);
+//
+// What the class throws becomes an error of the user's call.
 #pragma once
 
 #include <array>
@@ -23,6 +27,7 @@
 #include <utility>
 
 #include "hypercircle/plugin.h"
+#include "hypercircle/plugin_batch.h"
 
 namespace hypercircle::plugin {
 
@@ -32,6 +37,7 @@ struct About {
   bool thread_safe = false;  // separate instances may run at once
   bool l2 = true;
   bool linf = true;
+  bool specialised = false;  // it works on a spectral or kernel form, not on V in any coordinates
 };
 
 // hc_problem, which has the contracts. No member throws.
@@ -118,6 +124,12 @@ inline const char* current_message() noexcept {
   }
 }
 
+// What create returns from a handler.
+inline void* refuse(hc_error& error) noexcept {
+  std::snprintf(error.message, sizeof error.message, "%s", current_message());
+  return nullptr;
+}
+
 template <class Solver>
 void* create(const hc_option* options, std::size_t count, hc_error* error) noexcept {
   try {
@@ -127,8 +139,7 @@ void* create(const hc_option* options, std::size_t count, hc_error* error) noexc
       return new Solver();
     }
   } catch (...) {
-    std::snprintf(error->message, sizeof error->message, "%s", current_message());
-    return nullptr;
+    return refuse(*error);
   }
 }
 
@@ -144,26 +155,52 @@ hc_outcome minimize(void* self, const hc_problem* problem, double* x) noexcept {
 }
 
 template <class Solver>
-constexpr hc_solver describe() {
-  constexpr About about = Solver::about;
-  std::span<const hc_option_info> options;
-  if constexpr (requires { std::span<const hc_option_info>(Solver::options); }) {
-    options = Solver::options;
+void solve_batch(void* self, const hc_batch* batch) noexcept {
+  try {
+    Batch wrapped(*batch);
+    static_cast<Solver*>(self)->solve_batch(wrapped);
+  } catch (const Stopped&) {
+    // The host knows why.
+  } catch (...) {
+    batch->report_error(batch->host, current_message());
   }
-  return {about.name,
-          about.summary,
-          create<Solver>,
-          minimize<Solver>,
-          [](void* self) noexcept { delete static_cast<Solver*>(self); },
-          options.data(),
-          options.size(),
-          static_cast<std::uint32_t>((about.thread_safe ? HC_THREAD_SAFE : 0) |
-                                     (about.l2 ? 0 : HC_NO_L2) | (about.linf ? 0 : HC_NO_LINF))};
+}
+
+// All but the functions.
+template <class Solver>
+constexpr hc_solver introduce() {
+  constexpr About about = Solver::about;
+  hc_solver solver{};
+  solver.name = about.name;
+  solver.summary = about.summary;
+  if constexpr (requires { std::span<const hc_option_info>(Solver::options); }) {
+    const std::span<const hc_option_info> options = Solver::options;
+    solver.options = options.data();
+    solver.option_count = options.size();
+  }
+  solver.flags = (about.thread_safe ? HC_THREAD_SAFE : 0) | (about.l2 ? 0 : HC_NO_L2) |
+                 (about.linf ? 0 : HC_NO_LINF) | (about.specialised ? HC_SPECIALISED : 0);
+  return solver;
+}
+
+template <class Solver>
+constexpr hc_solver describe() {
+  hc_solver solver = introduce<Solver>();
+  solver.create = create<Solver>;
+  solver.destroy = [](void* self) noexcept { delete static_cast<Solver*>(self); };
+  if constexpr (requires(Solver & self, Batch & batch) { self.solve_batch(batch); }) {
+    solver.solve_batch = solve_batch<Solver>;
+  } else {
+    solver.minimize = minimize<Solver>;
+  }
+  return solver;
 }
 
 template <class... Solvers>
+constexpr std::array kDescriptions{describe<Solvers>()...};
+
+template <const auto& solvers>
 const hc_plugin* descriptor() {
-  static constexpr std::array<hc_solver, sizeof...(Solvers)> solvers{describe<Solvers>()...};
   static constexpr hc_plugin plugin{HC_ABI_VERSION, sizeof(hc_plugin), sizeof(hc_solver),
                                     solvers.data(), solvers.size()};
   return &plugin;
@@ -173,7 +210,8 @@ const hc_plugin* descriptor() {
 }  // namespace hypercircle::plugin
 
 // Exports one or more solver classes. Use it once in a plugin, outside any namespace.
-#define HYPERCIRCLE_PLUGIN(...)                                    \
-  const hc_plugin* hypercircle_plugin() {                          \
-    return hypercircle::plugin::detail::descriptor<__VA_ARGS__>(); \
+#define HYPERCIRCLE_PLUGIN(...)                                     \
+  const hc_plugin* hypercircle_plugin() {                           \
+    return hypercircle::plugin::detail::descriptor<                 \
+        hypercircle::plugin::detail::kDescriptions<__VA_ARGS__>>(); \
   }

@@ -13,6 +13,11 @@
 #ifndef MINIMIZE
 #define MINIMIZE idle
 #endif
+#ifdef LIBRARY
+#define MORE .library = LIBRARY
+#else
+#define MORE
+#endif
 #ifndef SYMBOL
 #define SYMBOL hypercircle_plugin
 #endif
@@ -26,7 +31,7 @@ static enum hc_outcome idle(void* self, const struct hc_problem* problem, double
 
 const struct hc_plugin* SYMBOL(void) {
   static const struct hc_solver solvers[] = {{.name = "first", .minimize = idle},
-                                             {.name = NAME, .minimize = MINIMIZE}};
+                                             {.name = NAME, .minimize = MINIMIZE, MORE}};
   static const struct hc_plugin plugin = {VERSION, sizeof plugin, SIZE, solvers, 2};
   return &plugin;
 }

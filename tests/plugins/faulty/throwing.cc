@@ -53,9 +53,9 @@ struct ConeReader {
 // Without the adapter, nothing stops an exception at the boundary.
 hc_outcome leak(void* /*self*/, const hc_problem* /*problem*/, double* /*x*/) { throw 42; }
 
-constexpr std::array kSolvers{plugin::detail::describe<Throwing>(),
-                              plugin::detail::describe<ConeReader>(),
-                              hc_solver{"leaking", "", nullptr, leak, nullptr, nullptr, 0, 0}};
+constexpr std::array kSolvers{
+    plugin::detail::describe<Throwing>(), plugin::detail::describe<ConeReader>(),
+    hc_solver{"leaking", "", nullptr, leak, nullptr, nullptr, 0, 0, nullptr, nullptr}};
 
 }  // namespace
 
