@@ -1,3 +1,4 @@
+// NOLINTBEGIN: this is the released manual's text
 #include <hypercircle/plugin_adapter.h>
 
 #include <algorithm>
@@ -32,3 +33,4 @@ struct Mine {
 };
 
 HYPERCIRCLE_PLUGIN(Mine)
+// NOLINTEND
