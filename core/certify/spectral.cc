@@ -6,12 +6,15 @@
 namespace hypercircle {
 namespace {
 
-bool has_dimension(const Spectrum& spectrum, std::span<const double> x) {
-  return std::ssize(x) == spectrum.dimension || x.size() == spectrum.s.size();
-}
-
-SpectralArrays arrays(const Spectrum& spectrum, const ProjectedQuery& query, double sign) {
-  return {spectrum.s.data(), spectrum.inverse_s.data(), spectrum.signed_d(sign).data(), query.a, query.rest};
+// x with any padding that it lacks; null if it has another size. Whatever a solver leaves in the
+// padding is a coordinate that no sample or query sees, and counts against it.
+const double* padded_array(const Spectrum& spectrum, std::span<const double> x,
+                           Aligned<double>& room) {
+  if (x.size() == spectrum.s.size()) return x.data();
+  if (std::ssize(x) != spectrum.dimension) return nullptr;
+  room.resize(spectrum.s.size());
+  std::fill(std::ranges::copy(x, room.begin()).out, room.end(), 0);
+  return room.data();
 }
 
 ProjectedQuery no_query(const Spectrum& spectrum) {
@@ -29,10 +32,41 @@ double value_rounding(const Spectrum& spectrum, const ProjectedQuery& query) {
 }
 
 // ‖Qᵀr‖ from above, for the function's residuals r.
-double pull(const Spectrum& spectrum, double sign, std::span<const double> w) {
+double pull(const Spectrum& spectrum, double sign, const double* w) {
   const auto s = spectrum.view(spectrum.s.data());
-  const Vector r = s.cwiseProduct(spectrum.view(w.data())) - spectrum.view(spectrum.signed_d(sign).data());
+  const Vector r = s.cwiseProduct(spectrum.view(w)) - spectrum.view(spectrum.signed_d(sign).data());
   return 2 * (s.cwiseProduct(r).norm() + spectrum.factor.errors.factor_error * r.norm());
+}
+
+double bound_from(const SpectralModel& model, const ProjectedQuery& query,
+                  const SpectralSums& sums) {
+  const double length = std::sqrt(sums.length2);
+  return rounded_up(model.wide_delta * distance(query, sums.residual2, length),
+                    model.wide_epsilon * length, sums.linear, sums.magnitudes,
+                    model.spectrum.dimension);
+}
+
+Certified witness_from(const SpectralModel& model, const ProjectedQuery& query,
+                       const SpectralSums& sums, double t, double pull) {
+  const FactorErrors& errors = model.spectrum.factor.errors;
+  const double misfit = std::sqrt(sums.misfit2) * (1 + model.norm_error);
+  Certified f{.alpha = std::sqrt(sums.alpha2)};
+  f.norm = std::sqrt(sums.norm2 + t * (t * query.p2 + query.omitted_cross * f.alpha)) *
+           (1 + model.norm_error);
+  f.fit_error = errors.gram_error * f.alpha + t * query.k_error + errors.factor_error * f.norm +
+                model.ball.readings.error + model.spectrum.reading_error;
+  f.misfit = misfit + f.fit_error;
+  if (const ExactRows& exact = model.ball.exact; !exact.rows.empty()) {
+    f.correction = exact.correction(pull, misfit, f.fit_error);
+    f.norm += f.correction;
+    f.misfit += exact.spread * f.correction;
+  }
+  return valued(model, query, f, sums.value + t * (query.p2 - 2 * query.k00_error));
+}
+
+SpectralArrays arrays(const Spectrum& spectrum, const ProjectedQuery& query, double sign) {
+  return {spectrum.s.data(), spectrum.inverse_s.data(), spectrum.signed_d(sign).data(), query.a,
+          query.rest,        std::ssize(spectrum.s)};
 }
 
 }  // namespace
@@ -49,18 +83,24 @@ SpectralModel::SpectralModel(const Spectrum& spectrum, const Ball& ball, double 
                  spectrum.least_eigenvalue > 2 * spectrum.factor.errors.gram_error) {
   if (!repairable) return;
   const auto inverse_s = spectrum.view(spectrum.inverse_s.data());
-  interpolant_weights = 2 * spectrum.view(spectrum.d.data()).cwiseProduct(inverse_s.cwiseAbs2()).norm() +
-                        (ball.readings.error + spectrum.reading_error) / spectrum.least_eigenvalue;
+  interpolant_weights =
+      2 * spectrum.view(spectrum.d.data()).cwiseProduct(inverse_s.cwiseAbs2()).norm() +
+      (ball.readings.error + spectrum.reading_error) / spectrum.least_eigenvalue;
 }
 
-double outer_bound(const SpectralModel& model, const ProjectedQuery& query, double sign,
-                   std::span<const double> z) {
+Examined examine(const SpectralModel& model, const ProjectedQuery& query, double sign,
+                 std::span<const double> z, std::span<const double> w, double t) {
+  thread_local std::array<Aligned<double>, 2> room;
   const Spectrum& spectrum = model.spectrum;
-  if (!has_dimension(spectrum, z)) return kInfinity;
-  const DualSums sums = dual_sums(arrays(spectrum, query, sign), z);
-  const double length = std::sqrt(sums.length2);
-  return rounded_up(model.wide_delta * distance(query, sums.residual2, length),
-                    model.wide_epsilon * length, sums.linear, sums.magnitudes, spectrum.dimension);
+  const double* proposal = padded_array(spectrum, z, room[0]);
+  const double* witness = t >= 0 ? padded_array(spectrum, w, room[1]) : nullptr;
+  const SpectralSums sums = spectral_sums(arrays(spectrum, query, sign), proposal, witness, t);
+  Examined out;
+  if (proposal != nullptr) out.bound = bound_from(model, query, sums);
+  if (witness == nullptr) return out;
+  out.witness = witness_from(model, query, sums, t,
+                             model.ball.exact.rows.empty() ? 0 : pull(spectrum, sign, witness));
+  return out;
 }
 
 double outer_bound(const Spectrum& spectrum, const Matrix& u, double delta, const NoiseTerm& noise,
@@ -85,8 +125,9 @@ double outer_bound(const Spectrum& spectrum, const Matrix& u, double delta, cons
 double least_norm(const SpectralModel& model, std::span<const double> z) {
   const Spectrum& spectrum = model.spectrum;
   if (model.ball.empty) return kInfinity;
-  if (!has_dimension(spectrum, z)) return 0;
-  const DualSums sums = dual_sums(arrays(spectrum, no_query(spectrum), 1), z);
+  Aligned<double> room;
+  const SpectralSums sums = spectral_sums(arrays(spectrum, no_query(spectrum), 1),
+                                          padded_array(spectrum, z, room), nullptr, 0);
   if (!(sums.length2 > 1e-100)) return 0;  // where squares underflow
   const double length = std::sqrt(sums.length2) * (1 + model.norm_error);
   const double reach = -rounded_up(0, (model.ball.outer_radius + spectrum.reading_error) * length,
@@ -95,32 +136,12 @@ double least_norm(const SpectralModel& model, std::span<const double> z) {
   return reach > 0 ? reach / (norm * (1 + model.norm_error)) : 0;
 }
 
-Certified certify_function(const SpectralModel& model, const ProjectedQuery& query, double sign,
-                           std::span<const double> w, double t) {
-  const Spectrum& spectrum = model.spectrum;
-  const FactorErrors& errors = spectrum.factor.errors;
-  if (!has_dimension(spectrum, w) || !(t >= 0)) return {};
-  const WitnessSums sums = witness_sums(arrays(spectrum, query, sign), w, t);
-  const double misfit = std::sqrt(sums.misfit2) * (1 + model.norm_error);
-
-  Certified f{.alpha = std::sqrt(sums.alpha2)};
-  f.norm = std::sqrt(sums.norm2 + t * (t * query.p2 + query.omitted_cross * f.alpha)) * (1 + model.norm_error);
-  f.fit_error = errors.gram_error * f.alpha + t * query.k_error + errors.factor_error * f.norm +
-                model.ball.readings.error + spectrum.reading_error;
-  f.misfit = misfit + f.fit_error;
-  if (const ExactRows& exact = model.ball.exact; !exact.rows.empty()) {
-    f.correction = exact.correction(pull(spectrum, sign, w), misfit, f.fit_error);
-    f.norm += f.correction;
-    f.misfit += exact.spread * f.correction;
-  }
-  return valued(model, query, f, sums.value + t * (query.p2 - 2 * query.k00_error));
-}
-
 Certified certify_function(const SpectralModel& model, std::span<const double> w) {
-  return certify_function(model, no_query(model.spectrum), 1, w, 0);
+  return examine(model, no_query(model.spectrum), 1, {}, w, 0).witness;
 }
 
-Certified valued(const SpectralModel& model, const ProjectedQuery& query, Certified f, double computed) {
+Certified valued(const SpectralModel& model, const ProjectedQuery& query, Certified f,
+                 double computed) {
   f.value = computed - query.k_error * f.alpha - value_rounding(model.spectrum, query) * f.norm -
             query.anchor_norm * f.fit_error - std::sqrt(query.k00) * f.correction;
   return f;
@@ -141,7 +162,8 @@ Certified repaired(const SpectralModel& model, Certified f, double weights) {
 double interpolation_weights(const SpectralModel& model, const ProjectedQuery& query) {
   const Spectrum& spectrum = model.spectrum;
   return 2 * spectrum.view(query.a).cwiseProduct(spectrum.view(spectrum.inverse_s.data())).norm() +
-         (query.k_error + value_rounding(spectrum, query) * spectrum.largest) / spectrum.least_eigenvalue;
+         (query.k_error + value_rounding(spectrum, query) * spectrum.largest) /
+             spectrum.least_eigenvalue;
 }
 
 Inner inner_value(const SpectralModel& model, const Certified& witness, const Certified& centre) {

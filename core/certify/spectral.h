@@ -38,19 +38,21 @@ struct Certified {
 // `sign` is 1 for the upper end, and −1 for the lower. z and w have the spectrum's dimension, or
 // its padded one.
 
-// The true V from above, at U·z.
-double outer_bound(const SpectralModel& model, const ProjectedQuery& query, double sign,
-                   std::span<const double> z);
-// The same for a c with an entry for each sample. u is the factor's vectors.
+struct Examined {
+  double bound = kInfinity;  // the true V from above, at U·z
+  Certified
+      witness;  // the function with coordinates w, and t times the query's part outside the factor
+};
+// Either of z and w may be empty.
+Examined examine(const SpectralModel& model, const ProjectedQuery& query, double sign,
+                 std::span<const double> z, std::span<const double> w, double t);
+// The bound for a c with an entry for each sample. u is the factor's vectors.
 double outer_bound(const Spectrum& spectrum, const Matrix& u, double delta, const NoiseTerm& noise,
                    const ProjectedQuery& query, double sign, const Vector& c);
 // No function within the ball has a smaller norm.
 double least_norm(const SpectralModel& model, std::span<const double> z);
 
-// The function with coordinates w, and t times the part of the query outside the factor.
-Certified certify_function(const SpectralModel& model, const ProjectedQuery& query, double sign,
-                           std::span<const double> w, double t);
-// The same with no query, and so no value.
+// A function with no query, and so no value.
 Certified certify_function(const SpectralModel& model, std::span<const double> w);
 // A function with its value at a query, of which `computed` is the spectrum's.
 Certified valued(const SpectralModel& model, const ProjectedQuery& query, Certified function,

@@ -26,24 +26,6 @@ struct LineAllocator {
 template <class T>
 using Aligned = std::vector<T, LineAllocator<T>>;
 
-// With a padded number of rows, every column starts on a line.
-class AlignedMatrix {
- public:
-  // The entries then have no particular values.
-  Eigen::Map<Matrix> reshape(Index rows, Index columns) {
-    if (std::ssize(entries_) < rows * columns) entries_.resize(rows * columns);
-    rows_ = rows;
-    columns_ = columns;
-    return {entries_.data(), rows, columns};
-  }
-  [[nodiscard]] Eigen::Map<const Matrix> view() const { return {entries_.data(), rows_, columns_}; }
-
- private:
-  Aligned<double> entries_;
-  Index rows_ = 0;
-  Index columns_ = 0;
-};
-
 // Uninitialised room for vectors, which the compiler aligns only within code built for them.
 template <class T>
 using Room = std::unique_ptr<T[], LineAllocator<T>>;
@@ -51,5 +33,24 @@ template <class T>
 Room<T> vector_room(std::size_t count) {
   return Room<T>(LineAllocator<T>::allocate(count));
 }
+
+// With a padded number of rows, every column starts on a line.
+class AlignedMatrix {
+ public:
+  // The entries then have no particular values.
+  Eigen::Map<Matrix> reshape(Index rows, Index columns) {
+    if (capacity_ < rows * columns) entries_ = vector_room<double>(capacity_ = rows * columns);
+    rows_ = rows;
+    columns_ = columns;
+    return {entries_.get(), rows, columns};
+  }
+  [[nodiscard]] Eigen::Map<const Matrix> view() const { return {entries_.get(), rows_, columns_}; }
+
+ private:
+  Room<double> entries_;
+  Index capacity_ = 0;
+  Index rows_ = 0;
+  Index columns_ = 0;
+};
 
 }  // namespace hypercircle

@@ -34,7 +34,9 @@ class Examination final : public SpectralFit {
     const auto centre = spectrum.view(level.centre_w.data());
     level.centre = certify_function(model(), level.centre_w);
     level.centre_norm = centre.norm();
-    level.centre_misfit = (spectrum.view(spectrum.s.data()).cwiseProduct(centre) - spectrum.view(spectrum.d.data())).norm();
+    level.centre_misfit =
+        (spectrum.view(spectrum.s.data()).cwiseProduct(centre) - spectrum.view(spectrum.d.data()))
+            .norm();
   }
 
   double least_norm(std::span<const double> z) override {
@@ -66,7 +68,8 @@ Vector residuals(const Examination& found) {
   const Samples& rows = found.level.dataset.samples();
   const Vector fit = found.model().spectrum.factor.function(found.closest)->at_samples(design);
   return Vector::NullaryExpr(design.rows(), [&](Index row) {
-    const double scale = rows.covariance.size() > 0 ? std::sqrt(rows.covariance(row, row)) : design.whitening_sigma(row);
+    const double scale = rows.covariance.size() > 0 ? std::sqrt(rows.covariance(row, row))
+                                                    : design.whitening_sigma(row);
     return std::abs(rows.y[row] - rows.offset - fit[design.sample_of(row)]) / scale;
   });
 }
@@ -77,7 +80,8 @@ std::shared_ptr<const Dataset> with_raised_scales(const Setting& setting) {
   const Design& design = setting.dataset.design();
   const Vector& sigma = design.sigmas();
   if (sigma.size() == 0 || setting.assumptions.epsilon == 0) return nullptr;
-  const double size = setting.assumptions.delta * design.scales().maxCoeff() / setting.assumptions.epsilon;
+  const double size =
+      setting.assumptions.delta * design.scales().maxCoeff() / setting.assumptions.epsilon;
   const double least = kLeastSigmaShare * typical_sigma(sigma, 1e-12 * size, size);
   if (least <= std::max(sigma.minCoeff(), 2 * design.coarsening().least_sigma)) return nullptr;
   return setting.dataset.coarsened({least, design.coarsening().least_ulps});
@@ -110,7 +114,8 @@ class BallSet final : public FeasibleSet {
       referee_.examine(found, Referee::Question::least_delta);
       referee_.examine(found, Referee::Question::least_epsilon);
       delta = {std::max(delta.low, found.delta.low), std::min(delta.high, found.delta.high)};
-      epsilon = {std::max(epsilon.low, found.epsilon.low), std::min(epsilon.high, found.epsilon.high)};
+      epsilon = {std::max(epsilon.low, found.epsilon.low),
+                 std::min(epsilon.high, found.epsilon.high)};
       const bool sharp = delta.high <= delta.low * (1 + 1e-6) && epsilon.sharp();
       if (sharp || !dataset_.factors()->quick_to_refine() || at(level + 1) == nullptr) {
         return make_refusal(delta, epsilon, residuals(found));
@@ -120,13 +125,17 @@ class BallSet final : public FeasibleSet {
 
   // A small call is still shared between two threads, in case its solver is slow.
   [[nodiscard]] Index block_size(Index count) const override {
-    return std::clamp<Index>(padded(count / 32), std::clamp<Index>(padded(count / 2), 16, 64), 768);
+    return std::clamp<Index>(padded(count / 24), std::clamp<Index>(padded(count / 2), 16, 64),
+                             1344);
   }
 
-  [[nodiscard]] std::unique_ptr<PosedBatch> batch(int attempt, const Request& request) const override {
-    const bool anchors = first().model().spectrum.factor.can_anchor() && request.queries.point_values();
+  [[nodiscard]] std::unique_ptr<PosedBatch> batch(int attempt,
+                                                  const Request& request) const override {
+    const bool anchors =
+        first().model().spectrum.factor.can_anchor() && request.queries.point_values();
     const Examination* found = at(first_ + attempt - (anchors && attempt > 0 ? 1 : 0));
-    return found != nullptr ? spectral_batch(found->level, request, anchors && attempt == 1) : nullptr;
+    return found != nullptr ? spectral_batch(found->level, request, anchors && attempt == 1)
+                            : nullptr;
   }
 
  private:
@@ -155,6 +164,8 @@ class BallSet final : public FeasibleSet {
 
 }  // namespace
 
-std::unique_ptr<FeasibleSet> ball_set(const Setting& setting) { return std::make_unique<BallSet>(setting); }
+std::unique_ptr<FeasibleSet> ball_set(const Setting& setting) {
+  return std::make_unique<BallSet>(setting);
+}
 
 }  // namespace hypercircle

@@ -115,9 +115,9 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
           solver.accepts(noise, Coordinates::automatic) ? " in sample coordinates" : ""));
     }
     sweep(call.model, queries, call.request, solver, settings,
-          [&](Index query, EndProblem& lower, EndProblem& upper) {
+          [&](Index query, EndProblem& lower, EndProblem& upper, bool again) {
             const Interval next = assemble(call, query, lower.record(), upper.record());
-            if (next.gap <= intervals[query].gap) intervals[query] = next;
+            if (!again || next.gap <= intervals[query].gap) intervals[query] = next;
           });
   });
   return intervals;
@@ -130,7 +130,8 @@ std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
     Call call(model, queries, settings);
     call.request.keep_witnesses = true;
     sweep(call.model, queries, call.request, model.referee().solver(model.assumptions().noise),
-          without_options(settings), [&](Index query, EndProblem& lower, EndProblem& upper) {
+          without_options(settings),
+          [&](Index query, EndProblem& lower, EndProblem& upper, bool /*again*/) {
             Witnesses found{by_rows(call, query, lower, -1), by_rows(call, query, upper, 1)};
             if (found.upper.samples.size() > 0) all[query] = std::move(found);
           });
@@ -154,7 +155,8 @@ ConeProgram cone_program(const Model& model, const Queries& query, End end,
     Call call(model, query, settings);
     call.request.keep_witnesses = true;
     sweep(call.model, query, call.request, model.referee().solver(model.assumptions().noise),
-          without_options(settings), [&](Index /*query*/, EndProblem& lower, EndProblem& upper) {
+          without_options(settings),
+          [&](Index /*query*/, EndProblem& lower, EndProblem& upper, bool /*again*/) {
             EndProblem& problem = end == End::lower ? lower : upper;
             const Index n = problem.dimension();
             program = problem.cone_form().program(Vector::Zero(n), Vector::Ones(n));

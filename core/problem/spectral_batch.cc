@@ -27,8 +27,10 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
     query_ = &query;
     kept_ = {};
     centre_ = valued(model_, query, shared_.level.centre, sign() * centre_value);
-    reset(model_.delta * std::sqrt(query.k00) * (1 + 4 * kUnit), fits(model_, centre_) ? centre_.value : -kInfinity);
-    const auto sample = model_.ball.has_exact_values() ? shared_.request.queries.sample(index) : std::nullopt;
+    reset(model_.delta * std::sqrt(query.k00) * (1 + 4 * kUnit),
+          fits(model_, centre_) ? centre_.value : -kInfinity);
+    const auto sample =
+        model_.ball.has_exact_values() ? shared_.request.queries.sample(index) : std::nullopt;
     if (const auto value = sample ? model_.ball.exact_value(*sample) : std::nullopt) {
       know(sign() * *value, 2 * kUnit * std::abs(*value), shared_.level.feasible());
     }
@@ -47,25 +49,28 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
   }
 
   SpectralVerdict propose(std::span<const double> z, std::span<const double> w, double t) override {
-    const double bound = z.empty() ? kInfinity : outer_bound(model_, *query_, sign(), z);
+    const auto [bound, f] = examine(model_, *query_, sign(), z, w, t);
     if (w.empty()) return {accept(bound, std::nullopt)};
-    const Certified f = certify_function(model_, *query_, sign(), w, t);
-    SpectralVerdict verdict{offer(bound, inner_value(model_, f, centre_), w, t), f.norm - model_.delta,
-                            f.misfit - model_.ball.inner_radius};
+    SpectralVerdict verdict{offer(bound, inner_value(model_, f, centre_), w, t),
+                            f.norm - model_.delta, f.misfit - model_.ball.inner_radius};
     if (verdict.certificate.ok || !model_.repairable) return verdict;
     const double weights = interpolation_weights(model_, *query_);
-    const Inner mended = inner_value(model_, repaired(model_, f, weights), repaired(model_, centre_, weights));
+    const Inner mended =
+        inner_value(model_, repaired(model_, f, weights), repaired(model_, centre_, weights));
     verdict.certificate = offer(bound, mended, w, t);
     return verdict;
   }
 
   SpectrumForm& cone_form() override {
     if (!shared_.form && shared_.in_samples) {
-      shared_.form = std::make_unique<SampleForm>(model_.spectrum, vectors(), model_.delta, *shared_.in_samples, sign());
+      shared_.form = std::make_unique<SampleForm>(model_.spectrum, vectors(), model_.delta,
+                                                  *shared_.in_samples, sign());
     } else if (!shared_.form) {
-      shared_.form = std::make_unique<DiagonalForm>(model_.spectrum, model_.wide_delta, model_.wide_epsilon, sign());
+      shared_.form = std::make_unique<DiagonalForm>(model_.spectrum, model_.wide_delta,
+                                                    model_.wide_epsilon, sign());
     }
-    if (std::exchange(shared_.form_holder, this) != this) shared_.form->set_query(*query_, evaluations());
+    if (std::exchange(shared_.form_holder, this) != this)
+      shared_.form->set_query(*query_, evaluations());
     return *shared_.form;
   }
 
@@ -79,11 +84,15 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
   }
 
  private:
-  [[nodiscard]] const Matrix& vectors() const { return shared_.level.dataset.vectors(shared_.level.index); }
+  [[nodiscard]] const Matrix& vectors() const {
+    return shared_.level.dataset.vectors(shared_.level.index);
+  }
 
   double outer(const Vector& c) override {
-    if (!shared_.in_samples) return outer_bound(model_, *query_, sign(), {c.data(), shared_.data.s.size()});
-    return outer_bound(model_.spectrum, vectors(), model_.delta, *shared_.in_samples, *query_, sign(), c);
+    if (!shared_.in_samples)
+      return examine(model_, *query_, sign(), {c.data(), shared_.data.s.size()}, {}, 0).bound;
+    return outer_bound(model_.spectrum, vectors(), model_.delta, *shared_.in_samples, *query_,
+                       sign(), c);
   }
 
   Certificate offer(double bound, const Inner& inner, std::span<const double> w, double t) {
@@ -115,7 +124,8 @@ class SpectralBatch final : public PosedBatch {
         anchored_(anchored),
         lower_{level, request, level.data(-1)},
         upper_{level, request, level.data(1)} {
-    if (request.coordinates == Coordinates::sample) lower_.in_samples = upper_.in_samples = level.model.ball.term();
+    if (request.coordinates == Coordinates::sample)
+      lower_.in_samples = upper_.in_samples = level.model.ball.term();
   }
 
   // Enough queries for a product to run at full speed, and few enough to stay in the cache.
@@ -132,7 +142,8 @@ class SpectralBatch final : public PosedBatch {
         add(ends_.emplace_back(*this, i, 1, upper_));
       }
       const ProjectedQuery& query = projected_.list[i];
-      const double centre_value = loops<double>().dot(query.a, level_.centre_w.data(), std::ssize(spectrum.s));
+      const double centre_value =
+          loops<double>().dot(query.a, level_.centre_w.data(), std::ssize(spectrum.s));
       ends_[2 * i].pose(queries[i], query, centre_value);
       ends_[2 * i + 1].pose(queries[i], query, centre_value);
     }
@@ -149,7 +160,9 @@ class SpectralBatch final : public PosedBatch {
 
 SpectralData SpectralLevel::data(double sign) const {
   const Spectrum& spectrum = model.spectrum;
-  const auto some = [&](const Aligned<double>& all) { return std::span(all).first(all.empty() ? 0 : spectrum.dimension); };
+  const auto some = [&](const Aligned<double>& all) {
+    return std::span(all).first(all.empty() ? 0 : spectrum.dimension);
+  };
   return {.s = some(spectrum.s),
           .d = some(spectrum.signed_d(sign)),
           .a = {},
@@ -161,7 +174,8 @@ SpectralData SpectralLevel::data(double sign) const {
           .penalty = penalty};
 }
 
-std::unique_ptr<PosedBatch> spectral_batch(const SpectralLevel& level, const Request& request, bool anchored) {
+std::unique_ptr<PosedBatch> spectral_batch(const SpectralLevel& level, const Request& request,
+                                           bool anchored) {
   return std::make_unique<SpectralBatch>(level, request, anchored);
 }
 

@@ -19,8 +19,8 @@ struct Worker {
 
 class Sweep {
  public:
-  Sweep(const Model& model, const Request& request, const SolverInfo& solver, const Settings& settings,
-        const Visitor& visit)
+  Sweep(const Model& model, const Request& request, const SolverInfo& solver,
+        const Settings& settings, const Visitor& visit)
       : set_(model.feasible_set()),
         request_(request),
         solver_(solver),
@@ -43,6 +43,7 @@ class Sweep {
   }
 
  private:
+  enum class Attempt : std::uint8_t { first, later, last };
   struct Unsolved {
     std::vector<Index> imprecise;  // worth another attempt
     std::vector<Index> postponed;  // those of them that the solver was spared
@@ -61,31 +62,33 @@ class Sweep {
 
   // Solves each query in the first attempt that can reach the tolerance, or else in the last.
   void refine(const Players& players, std::span<const Index> block) const {
-    Unsolved left = attempt(*set_.batch(0, request_), players, block, false);
+    Unsolved left = attempt(*set_.batch(0, request_), players, block, Attempt::first);
     for (int next = 1; !left.imprecise.empty(); ++next) {
       if (const auto batch = set_.batch(next, request_)) {
-        left = attempt(*batch, players, left.imprecise, false);
+        left = attempt(*batch, players, left.imprecise, Attempt::later);
         continue;
       }
-      if (!left.postponed.empty()) attempt(*set_.batch(next - 1, request_), players, left.postponed, true);
+      if (!left.postponed.empty())
+        attempt(*set_.batch(next - 1, request_), players, left.postponed, Attempt::last);
       return;
     }
   }
 
   Unsolved attempt(PosedBatch& batch, const Players& players, std::span<const Index> queries,
-                   bool last) const {
+                   Attempt which) const {
     Unsolved left;
     while (!queries.empty()) {
       const auto some = queries.first(std::min(std::ssize(queries), batch.capacity()));
       queries = queries.subspan(some.size());
-      batch.solve(some, players, last);
+      for (const Index query : some) request_.queries.prefetch(query);
+      batch.solve(some, players, which == Attempt::last);
       for (Index i = 0; i < batch.size(); ++i) {
-        if (i < std::ssize(queries)) request_.queries.prefetch(queries[i]);
         if (batch.postponed(i) || batch.needs_precision(i)) left.imprecise.push_back(some[i]);
         if (batch.postponed(i)) {
           left.postponed.push_back(some[i]);
         } else {
-          visit_(some[i], batch.problem(i, End::lower), batch.problem(i, End::upper));
+          visit_(some[i], batch.problem(i, End::lower), batch.problem(i, End::upper),
+                 which != Attempt::first);
         }
       }
     }
@@ -118,7 +121,9 @@ void sweep(const Model& model, const Queries& queries, const Request& request,
     const Index count = std::min(kOrderedAtOnce, queries.size() - first);
     const std::vector<Index> order = order_of(queries, first, count);
     const Index size = model.feasible_set().block_size(count);
-    const auto block = [&](Index at, Index length) { work.solve_block(std::span(order).subspan(at, length)); };
+    const auto block = [&](Index at, Index length) {
+      work.solve_block(std::span(order).subspan(at, length));
+    };
     if (solver.thread_safe) {
       for_each_block(count, size, block);
     } else {

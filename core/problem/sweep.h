@@ -6,8 +6,8 @@
 
 namespace hypercircle {
 
-// A query that is posed again in more precision is visited again.
-using Visitor = std::function<void(Index query, EndProblem& lower, EndProblem& upper)>;
+// A query that is posed `again` in more precision may have been visited before.
+using Visitor = std::function<void(Index query, EndProblem& lower, EndProblem& upper, bool again)>;
 
 // Has the solver solve every query, and visits it. Visitors of different queries run at once, if
 // the solver is thread-safe.

@@ -37,6 +37,10 @@ std::vector<Mount> group_mounts(const fs::path& root) {
   return mounts;
 }
 
+bool lists(const std::string& list, const std::string& names) {
+  return (',' + list + ',').find(',' + names + ',') != std::string::npos;
+}
+
 // 0 for a missing file, and for the "max" and −1 that mean no limit.
 double number_in(const fs::path& file) {
   double number = 0;
@@ -44,28 +48,30 @@ double number_in(const fs::path& file) {
   return std::max(number, 0.0);
 }
 
-void tighten(GroupLimits& limits, const fs::path& folder) {
-  for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+void tighten(GroupLimits& limits, const Mount& mount, const fs::path& folder) {
+  const auto limit_memory = [&](const char* name) {
     const double bytes = number_in(folder / name);
     if (bytes > 0) limits.bytes = std::min(limits.bytes, bytes);
+  };
+  double quota = 0, period = 0;
+  if (mount.unified) {
+    limit_memory("memory.max");
+    limit_memory("memory.high");
+    std::ifstream(folder / "cpu.max") >> quota >> period;
   }
-  double quota = number_in(folder / "cpu.cfs_quota_us");
-  double period = number_in(folder / "cpu.cfs_period_us");
-  std::ifstream(folder / "cpu.max") >> quota >> period;
+  if (lists(mount.options, "memory")) limit_memory("memory.limit_in_bytes");
+  if (lists(mount.options, "cpu")) quota = number_in(folder / "cpu.cfs_quota_us");
+  if (quota > 0 && !mount.unified) period = number_in(folder / "cpu.cfs_period_us");
   if (quota > 0 && period > 0) limits.cores = std::min(limits.cores, quota / period);
 }
 
 void tighten_along(GroupLimits& limits, const Mount& mount, const fs::path& group) {
   fs::path folder = mount.folder;
-  tighten(limits, folder);
+  tighten(limits, mount, folder);
   for (const fs::path& name : group.lexically_relative(mount.group)) {
     if (name == "." || name == "..") return;
-    tighten(limits, folder /= name);
+    tighten(limits, mount, folder /= name);
   }
-}
-
-bool lists(const std::string& list, const std::string& names) {
-  return (',' + list + ',').find(',' + names + ',') != std::string::npos;
 }
 
 }  // namespace

@@ -10,9 +10,13 @@
 
 namespace hypercircle {
 
-// It serves batches that continue one another.
+// Between restarts, it serves batches that continue one another.
 class BatchMinima {
  public:
+  void restart() {
+    abandoned_ = false;
+    beta2_.resize(0);
+  }
   // The window follows the batches. Once it misses most of one, there are no more estimates.
   void estimate(Batch& batch);
   [[nodiscard]] std::optional<CurvePoint> at(Index query, End end) const;

@@ -31,11 +31,15 @@ class Safeguard {
   // At a sample the curve is smooth in λ down to 0, and elsewhere in log λ.
   double next(double lambda, double root, double step, bool at_sample) {
     const bool bracketed = low_ > 0 && high_ < kInfinity;
-    if (!bracketed && std::abs(step) > stride_) step = std::copysign(std::exchange(stride_, 2 * stride_), step);
-    const double newton = std::max(lambda * (at_sample && step < 0 ? 1 + step : near_exp(step)), least_);
+    if (!bracketed && std::abs(step) > stride_)
+      step = std::copysign(std::exchange(stride_, 2 * stride_), step);
+    const double newton =
+        std::max(lambda * (at_sample && step < 0 ? 1 + step : near_exp(step)), least_);
     const bool slow = std::abs(root) > 0.5 * last_root_;
     last_root_ = slow || !bracketed ? kInfinity : std::abs(root);
-    return !bracketed || (newton > low_ && newton < high_ && !slow) ? newton : std::sqrt(low_) * std::sqrt(high_);
+    return !bracketed || (newton > low_ && newton < high_ && !slow)
+               ? newton
+               : std::sqrt(low_) * std::sqrt(high_);
   }
 
  private:
@@ -49,7 +53,7 @@ class Safeguard {
 }  // namespace
 
 Coordinatewise LambdaSearch::arrays() const {
-  return {data_.s.data(), data_.d.data(), data_.a.data(), std::ssize(data_.s)};
+  return {data_.s.data(), data_.d.data(), data_.a.data(), padded(std::ssize(data_.s))};
 }
 
 LambdaSearch::Probe LambdaSearch::probe(double lambda) {
@@ -94,7 +98,8 @@ LambdaSearch::Outcome LambdaSearch::find_root(double start, double target) {
         passes_ >= kMostPasses || guard.closed()) {
       return propose({lambda, at.t});
     }
-    const double step = at.root_slope > 0 ? -at.root / at.root_slope : std::copysign(kInfinity, -at.root);
+    const double step =
+        at.root_slope > 0 ? -at.root / at.root_slope : std::copysign(kInfinity, -at.root);
     // Close to the root the error left is of second order, so the next point may need no probe.
     if (square(step) < 4 * target) {
       const Outcome early = propose({lambda * (1 + step), at.t * (1 + step * at.t_slope)});
@@ -109,42 +114,55 @@ LambdaSearch::Outcome LambdaSearch::find_root(double start, double target) {
 bool LambdaSearch::trade_norm_for_value(const Outcome& found) {
   const auto [lambda, t] = found.at;
   const double excess = found.verdict.norm_excess;
-  const double factor = std::sqrt(1 + 2 * excess * (2 * data_.delta + excess) / (square(t) * data_.p2));
-  return excess > 0 && std::isfinite(factor) && propose({lambda * factor, t / factor}).verdict.certificate.ok;
+  const double factor =
+      std::sqrt(1 + 2 * excess * (2 * data_.delta + excess) / (square(t) * data_.p2));
+  return excess > 0 && std::isfinite(factor) &&
+         propose({lambda * factor, t / factor}).verdict.certificate.ok;
 }
 
 // The core's blend takes both norms to fall in a straight line toward the centre. They curve, and
 // fall faster at first, so a shorter move is enough and gives up less of the value.
 void LambdaSearch::move_toward_centre(const Outcome& found) {
-  const auto view = [&](std::span<const double> x) { return Eigen::Map<const Vector>(x.data(), std::ssize(data_.s)); };
+  const auto view = [&](std::span<const double> x) {
+    return Eigen::Map<const Vector>(x.data(), std::ssize(data_.s));
+  };
   const double t = found.at.t;
   curve_point(arrays(), found.at.lambda, t, w_.data(), z_.data());
   const Vector w = view(w_), way = view(data_.centre) - w;
   const Vector residual = view(data_.s).cwiseProduct(w) - view(data_.d);
   const double norm_fall = (square(t) * data_.p2 - w.dot(way)) / data_.delta;
   const double misfit_fall = -residual.dot(view(data_.s).cwiseProduct(way)) / residual.norm();
-  const auto needed = [](double excess, double fall) { return excess > 0 ? excess / std::max(fall, 0.0) : 0; };
-  const double share = std::max(needed(found.verdict.norm_excess, norm_fall), needed(found.verdict.misfit_excess, misfit_fall));
+  const auto needed = [](double excess, double fall) {
+    return excess > 0 ? excess / std::max(fall, 0.0) : 0;
+  };
+  const double share = std::max(needed(found.verdict.norm_excess, norm_fall),
+                                needed(found.verdict.misfit_excess, misfit_fall));
   for (const double margin : {1.05, 2.0}) {
     if (!(share > 0 && margin * share < 1)) return;
     ++passes_;
     const Vector moved = w + margin * share * way;
-    const SpectralVerdict verdict = form_->propose({}, {moved.data(), data_.s.size()}, (1 - margin * share) * t);
+    const SpectralVerdict verdict =
+        form_->propose({}, {moved.data(), data_.s.size()}, (1 - margin * share) * t);
     if (verdict.certificate.ok || std::max(verdict.norm_excess, verdict.misfit_excess) <= 0) return;
   }
 }
 
-int LambdaSearch::solve(SpectralForm& form, double tolerance, const std::optional<CurvePoint>& guess) {
+int LambdaSearch::solve(SpectralForm& form, double tolerance,
+                        const std::optional<CurvePoint>& guess) {
   form_ = &form;
   data_ = form.data();
   passes_ = 0;
-  if (std::ssize(w_) != padded(std::ssize(data_.s))) w_ = z_ = Aligned<double>(padded(std::ssize(data_.s)));
+  if (std::ssize(w_) != padded(std::ssize(data_.s)))
+    w_ = z_ = Aligned<double>(padded(std::ssize(data_.s)));
   double& warm = data_.p2 == 0 ? warm_at_sample_ : warm_;
   if (guess && propose(*guess).verdict.certificate.ok) {
     warm = guess->lambda;
     return passes_;
   }
-  const Outcome found = find_root(guess ? guess->lambda : warm > 0 ? warm : data_.penalty, kToleranceShare * tolerance);
+  const Outcome found = find_root(guess      ? guess->lambda
+                                  : warm > 0 ? warm
+                                             : data_.penalty,
+                                  kToleranceShare * tolerance);
   // A huge λ says that the data do not matter there, which is no guide to the next query.
   if (std::isfinite(found.at.t)) warm = std::min(found.at.lambda, 1e3 * data_.penalty);
   if (!found.verdict.certificate.ok && !trade_norm_for_value(found)) move_toward_centre(found);

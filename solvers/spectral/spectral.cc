@@ -13,21 +13,24 @@ class Spectral final : public Solver {
 
   void solve_batch(Batch& batch) override {
     if (!batch.continues()) {
-      minima_ = {};
+      minima_.restart();
       for (LambdaSearch& each : searches_) each.restart();
     }
     minima_.estimate(batch);
     for (Index query = 0; query < batch.size(); ++query) {
       for (const End end : {End::lower, End::upper}) {
         DualProblem& problem = batch.problem(query, end);
-        if (problem.wanted()) search(problem, searches_.at(end == End::upper ? 1 : 0), minima_.at(query, end));
+        if (problem.wanted())
+          search(problem, searches_.at(end == End::upper ? 1 : 0), minima_.at(query, end));
       }
     }
   }
 
  private:
-  static Claim search(DualProblem& problem, LambdaSearch& search, const std::optional<CurvePoint>& guess) {
-    problem.report(Claim::converged, search.solve(*problem.spectral_form(), problem.tolerance(), guess));
+  static Claim search(DualProblem& problem, LambdaSearch& search,
+                      const std::optional<CurvePoint>& guess) {
+    problem.report(Claim::converged,
+                   search.solve(*problem.spectral_form(), problem.tolerance(), guess));
     return Claim::converged;
   }
 
