@@ -6,6 +6,7 @@ hypercircle_layer(
           scores.cc
           stopping.cc
           suite.cc
+          suite_export.cc
           tables.cc
           trial.cc
           report/figures.cc

@@ -1,8 +1,14 @@
 #include "apps/compare/suite.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <random>
+#include <set>
 
 #include "apps/compare/stopwatch.h"
+#include "apps/table/text.h"
 
 namespace hypercircle::comparison {
 namespace {
@@ -23,12 +29,42 @@ constexpr std::array kSuite{
     Recipe{"box-surface", Noise::linf, "matern52(0.3)", 2, 60, 0.01, 8},
     Recipe{"box-ill-conditioned", Noise::linf, "gaussian(0.2)", 1, 30, 0.02, 8},
     Recipe{"box-singular", Noise::linf, "polynomial(3)", 1, 20, 0.02, 8},
+    // Few queries, since a general solver takes seconds on each.
+    Recipe{"box-five-inputs", Noise::linf, "matern52(0.8)", 5, 150, 0.01, 2},
+    Recipe{"box-low-rank", Noise::linf, "gaussian(0.4)", 2, 500, 0.01, 1},
 };
+
+// Odd, and 2^64 over the golden ratio: nearby seeds and sizes never meet in one sequence.
+constexpr std::uint64_t kSeedStride = 0x9e3779b97f4a7c15;
+
+void check(const SuiteChoice& choice) {
+  for (const std::string& wanted : choice.names) {
+    const auto* found = std::ranges::find(kSuite, wanted, &Recipe::name);
+    if (found == kSuite.end()) {
+      throw InputError(fmt::format("unknown problem {}; the problems are {}", excerpt(wanted),
+                                   fmt::join(suite_names(), ", ")));
+    }
+    if (choice.noise && found->noise != *choice.noise) {
+      throw InputError(fmt::format("the problem {} has {} noise, not {}", excerpt(wanted),
+                                   name(found->noise), name(*choice.noise)));
+    }
+  }
+  for (const Index samples : choice.samples) {
+    if (samples >= 1 && samples <= kMostSuiteSamples) continue;
+    throw InputError(fmt::format("a problem of the suite has from 1 to {} samples, not {}",
+                                 kMostSuiteSamples, samples));
+  }
+}
+
+bool chosen(const SuiteChoice& choice, const Recipe& recipe) {
+  return (!choice.noise || recipe.noise == *choice.noise) &&
+         (choice.names.empty() || std::ranges::count(choice.names, recipe.name) > 0);
+}
 
 }  // namespace
 
 Problem make_problem(const Recipe& recipe, const Execution& execution) {
-  std::mt19937_64 engine(recipe.samples);
+  std::mt19937_64 engine(recipe.seed.value_or(recipe.samples));
   const auto uniform = [&](Index rows, Index columns, double low, double high) {
     Matrix values(rows, columns);
     for (double& value : values.reshaped())
@@ -53,12 +89,31 @@ Problem make_problem(const Recipe& recipe, const Execution& execution) {
           .setup_seconds = watch.seconds()};
 }
 
-std::vector<Problem> built_in_suite(std::optional<Noise> noise, const Execution& execution) {
+std::vector<std::string> suite_names() {
+  std::vector<std::string> names(kSuite.size());
+  std::ranges::transform(kSuite, names.begin(), &Recipe::name);
+  return names;
+}
+
+std::vector<Problem> built_in_suite(const SuiteChoice& choice, const Execution& execution) {
+  check(choice);
+  const std::set<Index> sizes(choice.samples.begin(), choice.samples.end());
   std::vector<Problem> problems;
-  for (const Recipe& recipe : kSuite) {
-    if (!noise || recipe.noise == *noise) problems.push_back(make_problem(recipe, execution));
+  for (Recipe recipe : kSuite) {
+    if (!chosen(choice, recipe)) continue;
+    recipe.seed = static_cast<std::uint64_t>(recipe.samples) + kSeedStride * choice.seed;
+    if (sizes.empty()) problems.push_back(make_problem(recipe, execution));
+    for (const Index samples : sizes) {
+      recipe.samples = samples;
+      problems.push_back(make_problem(recipe, execution));
+      problems.back().name += fmt::format("-{}", samples);
+    }
   }
   return problems;
+}
+
+std::vector<Problem> built_in_suite(std::optional<Noise> noise, const Execution& execution) {
+  return built_in_suite(SuiteChoice{.noise = noise}, execution);
 }
 
 }  // namespace hypercircle::comparison

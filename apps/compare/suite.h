@@ -1,9 +1,9 @@
-// Seeded problems that span kernels, sizes and conditioning.
+// How the suite's problems are made.
 #pragma once
 
 #include <string_view>
 
-#include "hypercircle/compare.h"
+#include "hypercircle/suite.h"
 
 namespace hypercircle::comparison {
 
@@ -17,6 +17,7 @@ struct Recipe {
   Index samples;
   double amplitude;
   Index queries;
+  std::optional<std::uint64_t> seed{};  // by default, the number of samples
 };
 
 [[nodiscard]] Problem make_problem(const Recipe& recipe, const Execution& execution = {});

@@ -8,6 +8,8 @@
 #include "apps/compare/stopwatch.h"
 #include "apps/plot/chart.h"
 #include "apps/plot/text.h"
+#include "apps/table/output.h"
+#include "hypercircle/figures.h"
 #include "hypercircle/scores.h"
 
 namespace hypercircle::comparison {
@@ -171,6 +173,24 @@ std::string midpoint_figure(const Comparison& all, Noise noise) {
   const auto first = std::ranges::find(all.problems, noise, &Problem::noise) - all.problems.begin();
   return plot::Figure{.charts = {midpoints_chart(all, first), chart}, .columns = 2, .width = kWidth}
       .svg();
+}
+
+std::vector<NamedFigure> figures(const Comparison& all) {
+  std::vector<NamedFigure> result;
+  for (const Noise noise : {Noise::l2, Noise::linf}) {
+    if (std::ranges::count(all.problems, noise, &Problem::noise) == 0) continue;
+    result.push_back({fmt::format("{}-profiles", name(noise)), profile_figure(all, noise)});
+    result.push_back({fmt::format("{}-accuracy", name(noise)), accuracy_figure(all, noise)});
+    result.push_back({fmt::format("{}-midpoints", name(noise)), midpoint_figure(all, noise)});
+  }
+  return result;
+}
+
+void write_figures(const Comparison& all, const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  for (const NamedFigure& figure : figures(all)) {
+    write_file(folder / (figure.name + ".svg"), figure.svg);
+  }
 }
 
 }  // namespace hypercircle::comparison

@@ -7,6 +7,7 @@
 #include "hypercircle/compare.h"
 #include "hypercircle/dual_problem.h"
 #include "hypercircle/errors.h"
+#include "hypercircle/figures.h"
 #include "hypercircle/intervals.h"
 #include "hypercircle/kernel.h"
 #include "hypercircle/minimizer.h"
@@ -15,4 +16,5 @@
 #include "hypercircle/registry.h"
 #include "hypercircle/ridge.h"
 #include "hypercircle/scores.h"
+#include "hypercircle/suite.h"
 #include "hypercircle/tune.h"
