@@ -11,8 +11,6 @@
 namespace hypercircle::comparison {
 namespace {
 
-constexpr Index kTimedAlone = 32;         // of each problem's intervals
-constexpr double kWorthRepeating = 0.01;  // seconds; a shorter time is easily disturbed
 // Passes over a problem are repeated up to this many times, while they have taken less than this.
 constexpr std::size_t kMostPasses = 7;
 constexpr double kPassBudget = 0.03;
@@ -22,14 +20,6 @@ bool accepts_any(const SolverInfo& solver, const std::vector<Problem>& problems,
   return std::ranges::any_of(problems, [&](const Problem& problem) {
     return solver.accepts(problem.noise(), coordinates);
   });
-}
-
-Queries single(const Queries& queries, Index row) {
-  if (queries.weights()) return queries;
-  const Matrix point = queries.rows().row(row);
-  if (const auto& k00 = queries.k00()) return Queries::sections(point, k00->segment(row, 1));
-  const auto input = queries.derivative_input();
-  return input ? Queries(point).derivative(*input) : Queries(point);
 }
 
 double time_bound(const Model& model, const Queries& queries, const SolverInfo& solver,
@@ -77,36 +67,26 @@ struct Record {
     double seconds = NAN;  // set last
     double setup_seconds = NAN;
   };
-  SharedArray<Measured> results;
+  SharedArray<Interval> results;
   SharedArray<Times> times{1};
 };
 
 void measure(const Problem& problem, const SolverInfo& solver, const Settings& settings,
              const Record& record) {
-  const std::span<Measured> results = record.results.items();
+  const std::span<Interval> results = record.results.items();
   Record::Times& times = record.times.items().front();
   const Stopwatch creating;
   std::ignore = solver.instantiate(settings.solver_options);
   times.setup_seconds = creating.seconds();
 
-  // These also warm up for the passes.
   const Index count = problem.queries.size();
-  const Index alone = std::min(count, kTimedAlone);
-  for (Index i = 0; i < alone; ++i) {
-    const Index row = i * count / alone;
-    const Queries query = single(problem.queries, row);
-    const auto solve = [&] { return time_bound(problem.model, query, solver, settings); };
-    const double first = solve();
-    results[row].seconds = first < kWorthRepeating ? std::min(first, solve()) : first;
-  }
-
   std::vector<double> passes;
   for (const Stopwatch all;
        passes.empty() || (passes.size() < kMostPasses && all.seconds() < kPassBudget);) {
     const Stopwatch watch;
     const Intervals intervals = bound(problem.model, problem.queries, solver, settings);
     passes.push_back(watch.seconds());
-    for (Index row = 0; row < count; ++row) results[row].interval = intervals[row];
+    for (Index row = 0; row < count; ++row) results[row] = intervals[row];
   }
   times.seconds = median(passes) / static_cast<double>(count);
 }
@@ -134,7 +114,7 @@ void run_entrant(Comparison& all, std::size_t index) {
   std::vector<Record> records;
   records.reserve(runs.size());
   for (const Run& run : runs) {
-    records.push_back({SharedArray<Measured>(all.problems[run.problem].queries.size())});
+    records.push_back({SharedArray<Interval>(all.problems[run.problem].queries.size())});
   }
   const SharedArray<std::atomic<int>> done(1);
   const auto report = [&] {
@@ -159,8 +139,11 @@ void run_entrant(Comparison& all, std::size_t index) {
   all.failures.push_back(trial.run(work, report));
 
   for (std::size_t i = 0; i < runs.size(); ++i) {
+    runs[i].outcome = Outcome::failed;
     if (const Record::Times times = records[i].times.items()[0]; !std::isnan(times.seconds)) {
-      runs[i].results.assign(records[i].results.items().begin(), records[i].results.items().end());
+      runs[i].outcome = Outcome::finished;
+      runs[i].intervals.assign(records[i].results.items().begin(),
+                               records[i].results.items().end());
       runs[i].seconds = times.seconds;
       runs[i].setup_seconds = times.setup_seconds;
     }
@@ -198,7 +181,7 @@ void admit(Entrant& entrant, const std::vector<Problem>& problems, Coordinates c
 
 double Comparison::midpoint_error(const Run& run, std::size_t query) const {
   const Interval& reference = best[run.problem][query];
-  const double distance = std::abs(run.results[query].interval.midpoint - reference.midpoint);
+  const double distance = std::abs(run.intervals[query].midpoint - reference.midpoint);
   return distance == 0 ? 0 : distance / (reference.upper - reference.lower);
 }
 
@@ -221,9 +204,9 @@ Comparison compare(std::vector<Problem> problems, std::vector<Entrant> entrants,
   for (std::size_t entrant = 0; entrant < all.entrants.size(); ++entrant) run_entrant(all, entrant);
 
   for (const Run& run : all.runs) {
-    for (std::size_t query = 0; query < run.results.size(); ++query) {
+    for (std::size_t query = 0; query < run.intervals.size(); ++query) {
       Interval& best = all.best[run.problem][query];
-      if (run.results[query].interval.gap < best.gap) best = run.results[query].interval;
+      if (run.intervals[query].gap < best.gap) best = run.intervals[query];
     }
   }
   all.plan.progress = nullptr;  // it may refer to the caller's frame

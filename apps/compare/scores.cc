@@ -8,38 +8,94 @@
 namespace hypercircle::comparison {
 namespace {
 
-bool solved(const Measured& result) { return result.interval.status == Status::ok; }
+using Runs = std::vector<const Run*>;
 
-Score score(const Comparison& all, const std::vector<const Run*>& runs) {
-  Score score{runs.front()->entrant};
-  std::vector<double> evaluations;
-  std::vector<double> seconds;
-  std::vector<double> setups;
+bool solved(const Interval& interval) { return interval.status == Status::ok; }
+
+Index size(const Comparison& all, const Run& run) {
+  return all.problems[run.problem].queries.size();
+}
+
+Runs at_tolerance(Runs runs, double tolerance) {
+  std::erase_if(runs, [&](const Run* run) { return run->tolerance != tolerance; });
+  return runs;
+}
+
+// Among the intervals of the runs that were begun.
+template <class Predicate>
+double share(const Comparison& all, const Runs& runs, Predicate predicate) {
+  Index count = 0;
+  Index total = 0;
   for (const Run* run : runs) {
-    const auto certified = static_cast<double>(std::ranges::count_if(run->results, solved));
-    for (std::size_t i = 0; i < kGaps.size(); ++i) {
-      if (run->tolerance == kGaps.at(i)) score.solved_at.at(i) += certified;
-    }
-    if (run->tolerance != all.plan.tolerance) continue;
-    score.intervals += all.problems[run->problem].queries.size();
-    score.solved += certified;
-    if (run->results.empty()) continue;
-    seconds.push_back(run->seconds);
-    setups.push_back(run->setup_seconds + all.problems[run->problem].setup_seconds);
-    for (std::size_t query = 0; query < run->results.size(); ++query) {
-      const Interval& interval = run->results[query].interval;
-      score.claimed += interval.claimed ? 1 : 0;
-      evaluations.push_back(interval.evaluations);
+    count += std::ranges::count_if(run->intervals, predicate);
+    if (run->outcome != Outcome::not_run) total += size(all, *run);
+  }
+  return total == 0 ? NAN : static_cast<double>(count) / static_cast<double>(total);
+}
+
+// Over the runs that have this figure.
+template <class Figure>
+double median_run(const Runs& runs, Figure figure) {
+  std::vector<double> values;
+  for (const Run* run : runs) {
+    if (const double value = std::invoke(figure, *run); !std::isnan(value)) values.push_back(value);
+  }
+  return median(std::move(values));
+}
+
+// NaN if nothing was counted anywhere.
+double median_count(const Runs& runs, int Interval::*count) {
+  std::vector<double> values;
+  for (const Run* run : runs) {
+    for (const Interval& interval : run->intervals) values.push_back(interval.*count);
+  }
+  const bool counted = std::ranges::any_of(values, [](double value) { return value > 0; });
+  return counted ? median(std::move(values)) : NAN;
+}
+
+void add_accuracy(const Comparison& all, const Runs& runs, Score& score) {
+  score.solved = share(all, runs, solved);
+  score.claimed = share(all, runs, &Interval::claimed);
+  for (const Run* run : runs) {
+    score.intervals += size(all, *run);
+    for (std::size_t query = 0; query < run->intervals.size(); ++query) {
       score.midpoint_error = std::fmax(score.midpoint_error, all.midpoint_error(*run, query));
     }
   }
-  const auto intervals = static_cast<double>(score.intervals);
-  score.solved /= intervals;
-  score.claimed /= intervals;
-  for (double& share : score.solved_at) share /= intervals;
-  score.evaluations = median(evaluations);
-  score.seconds = median(seconds);
-  score.setup_seconds = median(setups);
+}
+
+void add_costs(const Comparison& all, const Runs& runs, Score& score) {
+  score.evaluations = median_count(runs, &Interval::evaluations);
+  score.seconds = median_run(runs, &Run::seconds);
+  score.solver_seconds = median_run(runs, &Run::solver_seconds);
+  score.core_seconds = median_run(runs, &Run::core_seconds);
+  score.spread = median_run(runs, [](const Run& run) -> double {
+    return run.repeats < 2 ? NAN : (run.most_seconds - run.least_seconds) / run.seconds;
+  });
+  score.setup_seconds = median_run(runs, [&](const Run& run) {
+    return run.setup_seconds + all.problems[run.problem].setup_seconds;
+  });
+  for (const Run* run : runs) {
+    if (run->outcome != Outcome::finished || run->seconds <= score.slowest_seconds) continue;
+    score.slowest_seconds = run->seconds;
+    score.slowest_problem = all.problems[run->problem].name;
+  }
+}
+
+Score score(const Comparison& all, const Runs& runs) {
+  Score score{runs.front()->entrant};
+  const Runs planned = at_tolerance(runs, all.plan.tolerance);
+  add_accuracy(all, planned, score);
+  add_costs(all, planned, score);
+  for (std::size_t i = 0; i < kGaps.size(); ++i) {
+    score.solved_at.at(i) = share(all, at_tolerance(runs, kGaps.at(i)), solved);
+  }
+  for (const Run* run : runs) {
+    if (run->outcome == Outcome::not_run) score.not_run += size(all, *run);
+    if (run->failure.empty() || !score.failure.empty()) continue;
+    score.failure = run->failure;
+    if (planned.size() > 1) score.failure += " (on " + all.problems[run->problem].name + ")";
+  }
   return score;
 }
 
@@ -64,27 +120,29 @@ std::vector<Score> scores(const Comparison& all, Grouping grouping) {
 }
 
 std::vector<Profile> profiles(const Comparison& all, Noise noise, double tolerance) {
-  using Place = std::pair<std::size_t, std::size_t>;  // a problem and a query
-  std::map<std::size_t, std::map<Place, double>> times;
-  std::map<Place, double> fastest;
+  Runs runs;
+  std::map<std::size_t, std::vector<double>> fastest;  // for each problem's queries
   for (const Run& run : all.runs) {
     if (run.tolerance != tolerance || all.problems[run.problem].noise() != noise) continue;
-    std::map<Place, double>& own = times[run.entrant];
-    for (std::size_t query = 0; query < run.results.size(); ++query) {
-      const Measured& result = run.results[query];
-      if (std::isnan(result.seconds)) continue;
-      double& least = fastest.try_emplace({run.problem, query}, HUGE_VAL).first->second;
-      if (!solved(result)) continue;
-      least = std::min(least, result.seconds);
-      own[{run.problem, query}] = result.seconds;
+    runs.push_back(&run);
+    std::vector<double>& least = fastest[run.problem];
+    least.resize(size(all, run), HUGE_VAL);
+    for (std::size_t query = 0; query < run.intervals.size(); ++query) {
+      if (solved(run.intervals[query])) least[query] = std::min(least[query], run.seconds);
     }
   }
   std::vector<Profile> result;
-  for (const auto& [entrant, own] : times) {
-    Profile& profile = result.emplace_back(Profile{entrant, {}, fastest.size()});
-    for (const auto& [place, seconds] : own) profile.ratios.push_back(seconds / fastest[place]);
-    std::ranges::sort(profile.ratios);
+  for (const Run* run : runs) {
+    if (run->outcome == Outcome::not_run) continue;
+    if (result.empty() || result.back().entrant != run->entrant) result.push_back({run->entrant});
+    Profile& profile = result.back();
+    profile.intervals += size(all, *run);
+    for (std::size_t query = 0; query < run->intervals.size(); ++query) {
+      if (!solved(run->intervals[query])) continue;
+      profile.ratios.push_back(run->seconds / fastest[run->problem][query]);
+    }
   }
+  for (Profile& profile : result) std::ranges::sort(profile.ratios);
   return result;
 }
 

@@ -63,17 +63,17 @@ void write_raw_rows(const Comparison& all, Format format, const TableWriter::Sin
                       {"claimed"},
                       {"midpoint_error"},
                       {"evaluations"},
-                      {"seconds_alone"}});
+                      {"seconds"}});
   for (const Run& run : all.runs) {
-    writer.write(std::ssize(run.results), [&](std::ptrdiff_t query, std::span<Cell> cells) {
-      const auto& [interval, seconds] = run.results[query];
+    writer.write(std::ssize(run.intervals), [&](std::ptrdiff_t query, std::span<Cell> cells) {
+      const Interval& interval = run.intervals[query];
       std::ranges::copy(
           std::initializer_list<Cell>{
               all.entrants[run.entrant].label, all.problems[run.problem].name, run.tolerance,
               static_cast<double>(query + 1), interval.lower, interval.midpoint, interval.upper,
               interval.gap, std::string(name(interval.status)), interval.claimed,
               all.midpoint_error(run, query), static_cast<double>(interval.evaluations),
-              figure(seconds)},
+              figure(run.seconds)},
           cells.begin());
     });
   }

@@ -54,8 +54,8 @@ TEST(Compare, AProcessOfItsOwnChangesNoResult) {
   ASSERT_EQ(apart.runs.size(), 3U);
   for (std::size_t run = 0; run < 3; ++run) {
     for (std::size_t query = 0; query < 5; ++query) {
-      EXPECT_EQ(apart.runs[run].results.at(query).interval.upper,
-                here.runs[run].results.at(query).interval.upper);
+      EXPECT_EQ(apart.runs[run].intervals.at(query).upper,
+                here.runs[run].intervals.at(query).upper);
     }
   }
 }
@@ -94,15 +94,17 @@ TEST(Compare, StopsWhenAsked) {
 }
 
 TEST(Profiles, DivideByTheFastestSolverThatSucceeded) {
-  const auto took = [](double seconds, Status status) {
-    return Measured{{.status = status}, seconds};
+  const Interval ok{.status = Status::ok};
+  const auto took = [](std::size_t entrant, double seconds, Intervals intervals) {
+    return comparison::Run{.entrant = entrant,
+                           .problem = 0,
+                           .tolerance = 1e-6,
+                           .outcome = Outcome::finished,
+                           .intervals = std::move(intervals),
+                           .seconds = seconds};
   };
   const Comparison all{
-      {small(Noise::l2, 3)},
-      {{}, {}},
-      {},
-      {{0, 0, 1e-6, {took(2, Status::ok), took(1, Status::loose), took(1, Status::loose)}},
-       {1, 0, 1e-6, {took(6, Status::ok), took(5, Status::ok), took(9, Status::loose)}}}};
+      {small(Noise::l2, 3)}, {{}, {}}, {}, {took(0, 2, {ok, {}, {}}), took(1, 6, {ok, ok, {}})}};
   const std::vector<Profile> curves = profiles(all, Noise::l2, 1e-6);
   EXPECT_THAT(curves.at(0).ratios, ElementsAre(DoubleEq(1)));
   EXPECT_THAT(curves.at(1).ratios, ElementsAre(DoubleEq(1), DoubleEq(3)));

@@ -38,7 +38,7 @@ plot::Style style(std::size_t entrant, double size) {
 }
 
 bool has(const Comparison& all, const Run& run, Noise noise) {
-  return !run.results.empty() && all.problems[run.problem].noise() == noise;
+  return !run.intervals.empty() && all.problems[run.problem].noise() == noise;
 }
 
 // Some of one problem's queries: along the input if there is one, or else numbered.
@@ -65,7 +65,7 @@ Chart midpoints_chart(const Comparison& all, std::size_t index) {
   chart.bars(x, lower, upper, {"#9aa3b0", "", 1});
   std::vector<const Run*> runs;
   for (const Run& run : all.runs) {
-    if (run.problem == index && run.tolerance == all.plan.tolerance && !run.results.empty()) {
+    if (run.problem == index && run.tolerance == all.plan.tolerance && !run.intervals.empty()) {
       runs.push_back(&run);
     }
   }
@@ -76,8 +76,7 @@ Chart midpoints_chart(const Comparison& all, std::size_t index) {
   for (const Run* run : runs) {
     Series dots;
     for (Index i = 0; i < shown; ++i) {
-      dots.add(axis.value(axis.position(x[i]) + shift),
-               run->results[query_at(i)].interval.midpoint);
+      dots.add(axis.value(axis.position(x[i]) + shift), run->intervals[query_at(i)].midpoint);
     }
     chart.dots(dots.x, dots.y, style(run->entrant, 2.2));
     shift += step;
@@ -127,7 +126,7 @@ std::string accuracy_figure(const Comparison& all, Noise noise) {
     if (!has(all, run, noise)) continue;
     Cloud& cloud = clouds[run.entrant][run.tolerance];
     cloud.seconds.push_back(run.seconds);
-    for (const auto& [interval, seconds] : run.results) {
+    for (const Interval& interval : run.intervals) {
       cloud.gaps.push_back(
           std::fmax(interval.gap / (interval.upper - interval.lower), kSmallestShare));
     }
@@ -154,7 +153,7 @@ std::string midpoint_figure(const Comparison& all, Noise noise) {
   std::map<std::size_t, std::vector<double>> errors;
   for (const Run& run : all.runs) {
     if (!has(all, run, noise) || run.tolerance != all.plan.tolerance) continue;
-    for (std::size_t query = 0; query < run.results.size(); ++query) {
+    for (std::size_t query = 0; query < run.intervals.size(); ++query) {
       errors[run.entrant].push_back(std::max(all.midpoint_error(run, query), kSmallestShare));
     }
   }

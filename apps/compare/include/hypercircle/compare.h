@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -28,14 +29,23 @@ struct Problem {
   std::string response = "f";
 
   [[nodiscard]] Noise noise() const { return model.assumptions().noise; }
+  [[nodiscard]] Index samples() const { return model.basis().samples().y.size(); }
 };
 
-// One solver may enter several times, with different options.
+// One solver may enter several times, with different options or without the assistant.
 struct Entrant {
   SolverInfo solver;
   SolverOptions options{};
-  std::string label{};  // the solver's name, if empty
+  std::string label{};  // if empty, the solver's name, with ":assist=none" if it is unassisted
+
+  [[nodiscard]] bool assisted() const { return !label.ends_with(":assist=none"); }
 };
+
+// What the assistant does, for the reader of a table that has entries without it.
+inline constexpr std::string_view kAssistantSentence =
+    "The assistant picks the coordinates and the start, rescales and smooths V, restarts the "
+    "solver, and stops it once the gap is certified; with assist=none the solver gets V itself, "
+    "once, from c = 0, and stops by its own test.";
 
 struct Plan {
   double tolerance = 1e-6;
@@ -46,21 +56,49 @@ struct Plan {
   std::optional<double> timeout{};
   // Told the share of the work that is done, on the calling thread.
   std::function<void(double)> progress{};
+  // Timed passes over each problem. If unset, up to 7, but fewer once they have taken 0.03 s.
+  std::optional<int> repeats{};
+  // How many of each problem's queries, evenly spaced, are solved once more for their traces.
+  Index traced = 0;
 };
 
-struct Measured {
-  Interval interval;
-  double seconds = NAN;  // to solve it alone, which only some are
-};
+// A solver that throws or crashes has failed. After a timeout, that problem's other runs are not
+// run.
+enum class Outcome : std::uint8_t { not_run, finished, failed, timed_out };
 
-// One solver on one problem at one tolerance.
+// One solver on one problem at one tolerance. Times are per interval, in calls with all the
+// queries.
 struct Run {
   std::size_t entrant;
   std::size_t problem;
   double tolerance;
-  std::vector<Measured> results{};  // empty if the solver failed
-  double seconds = NAN;             // per interval: the median of passes over all the queries
-  double setup_seconds = NAN;       // to create the solver
+  Outcome outcome = Outcome::not_run;
+  std::string failure{};  // what happened, if it failed or timed out
+  Intervals intervals{};  // empty unless it finished
+  int repeats = 0;        // timed passes
+  double seconds = NAN;   // of the median pass
+  double least_seconds = NAN;
+  double most_seconds = NAN;
+  // The parts of `seconds`, known at the plan's tolerance only.
+  double solver_seconds = NAN;
+  double core_seconds = NAN;
+  double setup_seconds = NAN;  // to create the solver, which is in no other time
+};
+
+// How the certified bound of one end improved, with the query solved alone at the plan's tolerance.
+struct Trace {
+  struct Step {
+    int evaluations;  // the solver's own so far, or 0 if it counts none
+    double seconds;   // the solver's own so far
+    double bound;
+    double gap;    // how far the bound can be from the true end
+    double width;  // of the best interval
+  };
+  std::size_t entrant;
+  std::size_t problem;
+  Index query;
+  End end;
+  std::vector<Step> steps{};  // never empty
 };
 
 struct Comparison {
@@ -68,6 +106,7 @@ struct Comparison {
   std::vector<Entrant> entrants;
   Plan plan;
   std::vector<Run> runs{};
+  std::vector<Trace> traces{};
   std::vector<std::string> failures{};  // each entrant's first; empty for none
   // For each problem's queries, the interval with the smallest gap that anyone found.
   std::vector<Intervals> best{};
