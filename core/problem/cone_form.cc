@@ -2,48 +2,47 @@
 
 namespace hypercircle {
 
-// The variables are x, then the ball term t0 ≥ delta·|(p, a − Bc)|, then the noise terms.
 ConeProgram ConeForm::program(const Vector& origin, const Vector& steps, double unit) const {
-  const Index n = origin.size();
-  const bool box = !joint();
-  ConeProgram out;
-  out.cost.setOnes(n + 1 + (box ? n : 1));
-  out.cost.head(n) = d.cwiseProduct(steps);
-  out.constant = d.dot(origin);
-  out.nonnegative = box ? 2 * n : 0;
-  out.cones = {a.size() + 2};
-  if (!box) out.cones.push_back(n + 1);
-  const Index ball = out.nonnegative;
-  const Index after = ball + out.cones[0];
-  out.b.setZero(after + (box ? 0 : n + 1));
+  return program(
+      origin, [&](Index j) { return Vector(steps[j] * Vector::Unit(origin.size(), j)); }, unit);
+}
 
-  Vector column;
-  apply(origin, column);
-  out.a.push_back({ball, n, 1});
-  out.b[ball + 1] = delta * p;
-  out.b.segment(ball + 2, a.size()) = delta * (a - column);
-  if (!box) out.a.push_back({after, n + 1, 1});
+// The variables are x, then the ball term t0 ≥ delta·|(p, a − Bc)|, then a term for each noise
+// cone. A cone of one variable is the pair of rows t ± radius·c ≥ 0.
+ConeProgram ConeForm::program(const Vector& origin, const std::function<Vector(Index)>& direction,
+                              double unit) const {
+  const Index n = origin.size();
+  ConeProgram out;
+  out.nonnegative = joint() ? 0 : 2 * n;
+  out.cones = {a.size() + 2};
+  if (joint()) out.cones.push_back(n + 1);
+  const Index ball = out.nonnegative, noise_head = ball + out.cones[0];
+
+  // The rows' change with c.
+  const auto rows_of = [&](const Vector& c) {
+    Vector rows = Vector::Zero(noise_head + (joint() ? n + 1 : 0)), product;
+    apply(c, product);
+    rows.segment(ball + 2, a.size()) = -delta * product;
+    if (joint()) rows.tail(n) = radii.cwiseProduct(c);
+    for (Index i = 0; i < n && !joint(); ++i)
+      rows.segment(2 * i, 2) << radii[i] * c[i], -radii[i] * c[i];
+    return Vector(rows / unit);
+  };
+  out.b = rows_of(origin);
+  out.b[ball + 1] = delta * p / unit;
+  out.b.segment(ball + 2, a.size()) += delta / unit * a;
+  out.constant = d.dot(origin) / unit;
+  out.cost.setOnes(n + 1 + noise_cones);
   for (Index j = 0; j < n; ++j) {
-    apply(Vector::Unit(n, j), column);
-    for (Index i = 0; i < column.size(); ++i) {
-      if (column[i] != 0) out.a.push_back({ball + 2 + i, j, -delta * column[i] * steps[j]});
-    }
-    if (!box) {
-      out.a.push_back({after + 1 + j, j, epsilon * steps[j]});
-      out.b[after + 1 + j] = epsilon * origin[j];
-      continue;
-    }
-    for (const Index row : {2 * j, 2 * j + 1}) {  // t_j ± radius·c_j ≥ 0
-      const double radius = row == 2 * j ? radii[j] : -radii[j];
-      out.a.push_back({row, n + 1 + j, 1});
-      out.a.push_back({row, j, radius * steps[j]});
-      out.b[row] = radius * origin[j];
+    const Vector step = direction(j), rows = rows_of(step);
+    out.cost[j] = d.dot(step) / unit;
+    for (Index row = 0; row < rows.size(); ++row) {
+      if (rows[row] != 0) out.a.push_back({row, j, rows[row]});
     }
   }
-  out.cost.head(n) /= unit;
-  out.constant /= unit;
-  out.b /= unit;
-  for (ConeProgram::Entry& entry : out.a) entry.value /= entry.column < n ? unit : 1;
+  out.a.push_back({ball, n, 1});
+  if (joint()) out.a.push_back({noise_head, n + 1, 1});
+  for (Index row = 0; row < out.nonnegative; ++row) out.a.push_back({row, n + 1 + row / 2, 1});
   return out;
 }
 

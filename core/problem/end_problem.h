@@ -21,6 +21,7 @@ struct Record {
   bool witnessed = false;
   Claim claim = Claim::failed;
   int evaluations = 0;
+  int rounds = 0;
 
   // No function in the ball is below −size, whether or not one fits.
   [[nodiscard]] double gap(double at) const { return std::abs(at - std::max(inner, -size)); }
@@ -32,7 +33,8 @@ struct Record {
 class EndProblem : public DualProblem {
  public:
   // `sign` is 1 for the upper end, and −1 for the lower.
-  EndProblem(PosedBatch& batch, Index query, double sign) : batch_(batch), query_(query), sign_(sign) {}
+  EndProblem(PosedBatch& batch, Index query, double sign)
+      : batch_(batch), query_(query), sign_(sign) {}
 
   [[nodiscard]] const Record& record() const { return record_; }
   // The function behind the record's inner value, if the request keeps witnesses and one fits.
@@ -41,7 +43,9 @@ class EndProblem : public DualProblem {
   [[nodiscard]] double tolerance() const final;
   [[nodiscard]] double scale() const final;
   [[nodiscard]] double allowed_gap() const final;
-  [[nodiscard]] Vector start() final { return cone_form().ridge_weights(); }
+  [[nodiscard]] bool assisted() const final;
+  [[nodiscard]] Vector start() final;
+  [[nodiscard]] Matrix scaling_factor(const Vector& c, double smoothing) final;
   [[nodiscard]] Vector scaling(const Vector& c, double smoothing) final;
   double evaluate(const Vector& c, double smoothing, Vector* gradient) final;
   bool newton_step(const Vector& c, double smoothing, Vector& step) final;
@@ -50,6 +54,7 @@ class EndProblem : public DualProblem {
   void propose(const Vector& c) final;
   void report(Claim claim, int evaluations) final;
   [[nodiscard]] bool wanted() const final;
+  void begin(Turn turn) final;
 
  protected:
   // An upper bound on the true V(c), for a c of the right size.
@@ -61,11 +66,16 @@ class EndProblem : public DualProblem {
   // Keeps a certified bound, and a certified value if a witness was offered.
   Certificate accept(double bound, std::optional<double> inner);
 
+  [[nodiscard]] PosedBatch& batch() const { return batch_; }
   [[nodiscard]] Index query() const { return query_; }
   [[nodiscard]] double sign() const { return sign_; }
   [[nodiscard]] int& evaluations() { return record_.evaluations; }
 
  private:
+  // The form, once c is known to suit it.
+  SpectrumForm& form_for(const Vector& c);
+  void trace(const Vector& c);
+  void trace(double bound);
   void keep(double bound);
   [[nodiscard]] Certificate judge(double bound) const;
 
@@ -73,6 +83,10 @@ class EndProblem : public DualProblem {
   Index query_;
   double sign_;
   Record record_;
+  Turn turn_ = Turn::solver;
+  bool has_rounds_ = false;
+  mutable double started_ = 0;  // on the solver's clock
+  double traced_ = 0;           // the lowest bound so far
 };
 
 }  // namespace hypercircle

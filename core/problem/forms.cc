@@ -6,10 +6,12 @@ namespace hypercircle {
 namespace {
 
 constexpr Index kLargestDenseSystem = 4096;
+constexpr Index kLargestScalingFactor = 2048;  // which costs as much as 300 evaluations
 
 }  // namespace
 
-SpectrumForm::SpectrumForm(const Spectrum& spectrum, double norm_bound, const NoiseTerm& term, double sign)
+SpectrumForm::SpectrumForm(const Spectrum& spectrum, double norm_bound, const NoiseTerm& term,
+                           double sign)
     : spectrum_(spectrum) {
   delta = norm_bound;
   d = sign * term.d;
@@ -64,8 +66,8 @@ void SpectrumForm::solve(Vector& x) const {
 
 DiagonalForm::DiagonalForm(const Spectrum& spectrum, double norm_bound, double radius, double sign)
     : SpectrumForm(spectrum, norm_bound,
-                   {spectrum.view(spectrum.d.data()), Vector::Constant(spectrum.dimension, radius), 1,
-                    Vector::Ones(spectrum.dimension)},
+                   {spectrum.view(spectrum.d.data()), Vector::Constant(spectrum.dimension, radius),
+                    1, Vector::Ones(spectrum.dimension)},
                    sign),
       squares_(s().cwiseAbs2()) {}
 
@@ -74,7 +76,8 @@ bool DiagonalForm::factor_base(double weight, const Vector& diagonal) {
   return true;
 }
 
-SampleForm::SampleForm(const Spectrum& spectrum, const Matrix& u, double norm_bound, const NoiseTerm& term, double sign)
+SampleForm::SampleForm(const Spectrum& spectrum, const Matrix& u, double norm_bound,
+                       const NoiseTerm& term, double sign)
     : SpectrumForm(spectrum, norm_bound, term, sign),
       u_(u),
       units_(term.units),
@@ -137,6 +140,14 @@ bool SampleForm::factor_base(double weight, const Vector& diagonal) {
   Matrix rows = std::sqrt(weight) * b_;
   absorb_rows(r_, rows);
   return r_.diagonal().cwiseAbs().minCoeff() > 0;
+}
+
+bool SampleForm::has_dense_factor() const { return !joint() && u_.rows() <= kLargestScalingFactor; }
+
+Matrix SampleForm::dense_factor(const Curvature& curvature) {
+  return factor_base(curvature.weight, curvature.diagonal)
+             ? Matrix(r_.triangularView<Eigen::Upper>())
+             : Matrix();
 }
 
 void SampleForm::solve_base(Vector& x) const {

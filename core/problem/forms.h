@@ -20,6 +20,9 @@ class SpectrumForm : public ConeForm {
   void set_query(const ProjectedQuery& query, int& evaluations);
   // The weights of the ridge fit whose penalty balances delta and the noise.
   [[nodiscard]] virtual Vector ridge_weights() const;
+  // An upper triangular factor of H without its stretches, where one is worth its cost.
+  [[nodiscard]] virtual bool has_dense_factor() const { return false; }
+  virtual Matrix dense_factor(const Curvature& /*curvature*/) { return {}; }
 
  protected:
   // `sign` is 1 for the upper end, and −1 for the lower.
@@ -64,12 +67,15 @@ class DiagonalForm final : public SpectrumForm {
 // B = diag(s)·Uᵀ·diag(units)
 class SampleForm final : public SpectrumForm {
  public:
-  SampleForm(const Spectrum& spectrum, const Matrix& u, double norm_bound, const NoiseTerm& term, double sign);
+  SampleForm(const Spectrum& spectrum, const Matrix& u, double norm_bound, const NoiseTerm& term,
+             double sign);
 
   void apply(const Vector& c, Vector& product) const override;
   void apply_transposed(const Vector& y, Vector& product) const override;
   [[nodiscard]] const Vector& squared_column_norms() const override { return squares_; }
   [[nodiscard]] Vector ridge_weights() const override;
+  [[nodiscard]] bool has_dense_factor() const override;
+  Matrix dense_factor(const Curvature& curvature) override;
 
  private:
   bool factor_base(double weight, const Vector& diagonal) override;

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "core/certify/rounding.h"
 #include "core/problem/feasible_set.h"
 #include "core/problem/sweep.h"
@@ -37,6 +39,17 @@ struct Call {
                 model.assumptions().delta * functionals.terms()},
         offset(model.basis().samples().offset),
         shifted(functionals.on_constant() * widened(offset)) {
+    request.assisted = settings.assist == Assist::full;
+    if (!request.assisted) request.coordinates = Coordinates::sample;
+    if (settings.trace) {
+      request.trace = [this, &settings](const TracePoint& point) {
+        const std::scoped_lock lock(tracing);
+        settings.trace(point);
+      };
+    }
+    if (!request.assisted && settings.coordinates == Coordinates::spectral) {
+      throw InputError("an unassisted solver works in sample coordinates, not spectral ones");
+    }
     if (!(settings.tolerance >= 1e-15 && settings.tolerance <= 1)) {
       throw InputError(
           fmt::format("tolerance must be from 1e-15 to 1, not {}", settings.tolerance));
@@ -56,6 +69,7 @@ struct Call {
   Request request;
   double offset;
   DoubleDouble shifted;
+  std::mutex tracing;
 };
 
 Interval assemble(const Call& call, Index query, const Record& lower, const Record& upper) {
@@ -77,12 +91,14 @@ Interval assemble(const Call& call, Index query, const Record& lower, const Reco
   out.status = out.gap <= call.request.tolerated(width, upper.size) ? Status::ok : Status::loose;
   out.claimed = lower.claim == Claim::converged && upper.claim == Claim::converged;
   out.evaluations = lower.evaluations + upper.evaluations;
+  out.rounds = lower.rounds + upper.rounds;
   return out;
 }
 
-// The referee takes none of the user's solver's options.
+// The referee takes none of the user's solver's options, and is never unassisted.
 Settings without_options(Settings settings) {
   settings.solver_options.clear();
+  settings.assist = Assist::full;
   return settings;
 }
 
@@ -108,6 +124,13 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
   Intervals intervals(queries.size(), {.gap = kInfinity});
   run_with(settings.execution, [&] {
     const Call call(model, queries, settings);
+    if (solver.specialised && !call.request.assisted) {
+      throw InputError(
+          fmt::format("the solver '{}' cannot run unassisted, since it works on the problem's "
+                      "structure and not on V; "
+                      "choose a general solver, such as newton",
+                      solver.name));
+    }
     if (const Noise noise = model.assumptions().noise;
         !solver.accepts(noise, settings.coordinates)) {
       throw InputError(fmt::format(
@@ -127,11 +150,11 @@ std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
                                  const Settings& settings) {
   std::vector<Witnesses> all(queries.size());
   run_with(settings.execution, [&] {
-    Call call(model, queries, settings);
+    const Settings plain = without_options(settings);
+    Call call(model, queries, plain);
     call.request.keep_witnesses = true;
     sweep(call.model, queries, call.request, model.referee().solver(model.assumptions().noise),
-          without_options(settings),
-          [&](Index query, EndProblem& lower, EndProblem& upper, bool /*again*/) {
+          plain, [&](Index query, EndProblem& lower, EndProblem& upper, bool /*again*/) {
             Witnesses found{by_rows(call, query, lower, -1), by_rows(call, query, upper, 1)};
             if (found.upper.samples.size() > 0) all[query] = std::move(found);
           });
@@ -152,10 +175,10 @@ ConeProgram cone_program(const Model& model, const Queries& query, End end,
   }
   ConeProgram program;
   run_with(settings.execution, [&] {
-    Call call(model, query, settings);
+    const Settings plain = without_options(settings);
+    Call call(model, query, plain);
     call.request.keep_witnesses = true;
-    sweep(call.model, query, call.request, model.referee().solver(model.assumptions().noise),
-          without_options(settings),
+    sweep(call.model, query, call.request, model.referee().solver(model.assumptions().noise), plain,
           [&](Index /*query*/, EndProblem& lower, EndProblem& upper, bool /*again*/) {
             EndProblem& problem = end == End::lower ? lower : upper;
             const Index n = problem.dimension();

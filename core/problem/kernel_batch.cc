@@ -21,17 +21,20 @@ class DenseEnd {
   void pose(Index query, const Vector& c, double wanted, int& evaluations) {
     for (level_ = 0;; ++level_) {
       const Factor& factor = spectrum().factor;
-      factor.project(queries_, {&query, 1}, factor.can_anchor() && queries_.point_values(), projected_);
+      factor.project(queries_, {&query, 1}, factor.can_anchor() && queries_.point_values(),
+                     projected_);
       if (outer(c) <= wanted || model_.dataset.spectrum(level_ + 1) == nullptr) break;
     }
     if (!forms_.at(level_)) {
-      forms_.at(level_).emplace(spectrum(), model_.dataset.vectors(level_), model_.delta, term_, sign_);
+      forms_.at(level_).emplace(spectrum(), model_.dataset.vectors(level_), model_.delta, term_,
+                                sign_);
     }
     form().set_query(projected_.list[0], evaluations);
   }
   SpectrumForm& form() { return *forms_.at(level_); }
   [[nodiscard]] double outer(const Vector& c) const {
-    return outer_bound(spectrum(), model_.dataset.vectors(level_), model_.delta, term_, projected_.list[0], sign_, c);
+    return outer_bound(spectrum(), model_.dataset.vectors(level_), model_.delta, term_,
+                       projected_.list[0], sign_, c);
   }
 
   const EndProblem* holder = nullptr;
@@ -51,7 +54,8 @@ class DenseEnd {
 // What the problems of one end share.
 template <class T>
 struct SharedEnd {
-  SharedEnd(const BoxModel& model, const BoxEnd& end, Pricer<T>& pricer) : model(model), end(end), pricer(pricer) {
+  SharedEnd(const BoxModel& model, const BoxEnd& end, Pricer<T>& pricer)
+      : model(model), end(end), pricer(pricer) {
     for (const DoubleDouble& c : end.centre.c) centre_c.push_back(as<T>(c));
   }
 
@@ -66,7 +70,10 @@ template <class T>
 class KernelProblem final : public EndProblem, public KernelForm<T> {
  public:
   KernelProblem(PosedBatch& batch, Index query, double sign, SharedEnd<T>& shared)
-      : EndProblem(batch, query, sign), batch_(batch), shared_(shared), model_(shared.model), box_(shared.end.box) {}
+      : EndProblem(batch, query, sign),
+        shared_(shared),
+        model_(shared.model),
+        box_(shared.end.box) {}
 
   void pose(Index index, const KernelQuery<T>& query, std::optional<Index> own) {
     index_ = index;
@@ -95,45 +102,54 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
     out.own = own_;
     out.start_samples = shared_.end.start.samples;
     out.start_c = shared_.end.start.c;
-    out.prefers_no_query = batch_.request().keep_witnesses;
+    out.prefers_no_query = batch().request().keep_witnesses;
     return out;
   }
   std::span<const T> column(Index sample) override { return shared_.pricer.column(sample); }
-  [[nodiscard]] std::unique_ptr<SampleList<T>> list() const override { return shared_.pricer.list(); }
+  [[nodiscard]] std::unique_ptr<SampleList<T>> list() const override {
+    return shared_.pricer.list();
+  }
 
   KernelVerdict<T> propose(const SparseProposal<T>& proposal) override {
+    const CoreTime time(batch().meter());
     const double tau = proposal.tau;
     const auto g = shared_.pricer.take(proposal.samples, proposal.c, proposal.with_query);
     if (!g) return {accept(kInfinity, std::nullopt), {}, {}};
-    if (!(tau >= 1e-120 && tau <= 1e120)) return {accept(noted(*g, sparse_outer(*g)), std::nullopt), {}, {}};
+    if (!(tau >= 1e-120 && tau <= 1e120))
+      return {accept(noted(*g, sparse_outer(*g)), std::nullopt), {}, {}};
 
     const Measured measured = price(*g);
     KernelVerdict<T> verdict = shared_.pricer.gauge(box_, tau);
     const Inner inner = inner_value(measured, tau, verdict);
-    if (batch_.request().keep_witnesses) keep_witness(*g, tau, inner);
-    const double bound = g->with_query ? outer_bound(box_, model_.delta, *g, measured.norm) : kInfinity;
+    if (batch().request().keep_witnesses) keep_witness(*g, tau, inner);
+    const double bound =
+        g->with_query ? outer_bound(box_, model_.delta, *g, measured.norm) : kInfinity;
     verdict.certificate = accept(noted(*g, bound), inner.value);
     return verdict;
   }
 
   // On the first factor whose rounding leaves room to reach the tolerance.
   SpectrumForm& cone_form() override {
-    if (!shared_.dense) shared_.dense.emplace(model_, batch_.request().queries, sign());
-    if (shared_.dense->holder != this) {
-      const double room = 0.1 * allowed_gap();
-      Vector c = Vector::Zero(dimension());
-      for (std::size_t j = 0; j < best_.c.size(); ++j) c[best_.samples[j]] += best_.c[j].hi;
-      shared_.dense->pose(index_, c, std::min(record().bound, record().reachable) + room, evaluations());
-      shared_.dense->holder = this;
-    }
+    if (shared_.dense && shared_.dense->holder == this) return shared_.dense->form();
+    const CoreTime time(batch().meter());
+    if (!shared_.dense) shared_.dense.emplace(model_, batch().request().queries, sign());
+    batch().consult_referee();
+    const double room = 0.1 * batch().allowed_gap(query());
+    Vector c = Vector::Zero(dimension());
+    for (std::size_t j = 0; j < best_.c.size(); ++j) c[best_.samples[j]] += best_.c[j].hi;
+    shared_.dense->pose(index_, c, std::min(record().bound, record().reachable) + room,
+                        evaluations());
+    shared_.dense->holder = this;
     return shared_.dense->form();
   }
 
   [[nodiscard]] std::optional<Expansion> witness() const override {
     if (!model_.centre) return std::nullopt;
-    Expansion out{.samples = std::vector<DoubleDouble>(dimension()), .value = std::max(kept_.inner.value, centre_value_)};
+    Expansion out{.samples = std::vector<DoubleDouble>(dimension()),
+                  .value = std::max(kept_.inner.value, centre_value_)};
     const auto add = [&](const SparseFunction& f, DoubleDouble weight) {
-      for (std::size_t j = 0; j < f.c.size(); ++j) out.samples[f.samples[j]] = out.samples[f.samples[j]] - weight * f.c[j];
+      for (std::size_t j = 0; j < f.c.size(); ++j)
+        out.samples[f.samples[j]] = out.samples[f.samples[j]] - weight * f.c[j];
     };
     const DoubleDouble weight = (widened(1.0) - widened(kept_.inner.share)) / widened(kept_.tau);
     add(shared_.end.centre, widened(kept_.inner.share));
@@ -174,7 +190,8 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
   double sparse_outer(const Combination<T>& g) {
     if (!g.with_query) return kInfinity;
     const bool own = g.c.size() == 1 && g.samples[0] == own_ && lead(g.c[0] - as<T>(1.0)) == 0;
-    return own ? box_.middle[*own_] + box_.radius[*own_] : outer_bound(box_, model_.delta, g, price(g).norm);
+    return own ? box_.middle[*own_] + box_.radius[*own_]
+               : outer_bound(box_, model_.delta, g, price(g).norm);
   }
 
   double outer(const Vector& c) override {
@@ -195,27 +212,30 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
 
   // Remembers the referee's best c, by which cone_form() chooses its factor.
   double noted(const Combination<T>& g, double bound) {
-    const bool wanted = batch_.refereeing() || batch_.request().keep_witnesses;
-    if (wanted && bound < (batch_.refereeing() ? record().reachable : record().bound)) best_ = copy_of(g);
+    const bool wanted = batch().refereeing() || batch().request().keep_witnesses;
+    if (wanted && bound < (batch().refereeing() ? record().reachable : record().bound))
+      best_ = copy_of(g);
     return bound;
   }
 
   Inner inner_value(const Measured& g, double tau, const KernelVerdict<T>& gauged) const {
     if (!model_.centre) return {};
     const Corrected f = corrected(box_, model_.stiffness, g, shared_.pricer.values(), tau);
-    const double share = std::max(blend_share(f.norm - model_.delta, model_.delta - model_.centre->norm),
-                                  share_to_fit(box_, *model_.centre, f, gauged.gauges, gauged.largest_gauge));
+    const double share =
+        std::max(blend_share(f.norm - model_.delta, model_.delta - model_.centre->norm),
+                 share_to_fit(box_, *model_.centre, f, gauged.gauges, gauged.largest_gauge));
     const double value = g.value / tau;
-    return blended(value - 4 * kUnit * std::abs(value) - f.error * query_.scale, centre_value_, share);
+    return blended(value - 4 * kUnit * std::abs(value) - f.error * query_.scale, centre_value_,
+                   share);
   }
 
   // One without the query's term has no huge coefficients, which is worth a little of its value.
   void keep_witness(const Combination<T>& g, double tau, const Inner& inner) {
-    const double leeway = g.with_query ? 0 : 0.1 * batch_.allowed_gap(query());
-    if (inner.share < 1 && inner.value + leeway > kept_.inner.value) kept_ = {inner, copy_of(g), tau, g.with_query};
+    const double leeway = g.with_query ? 0 : 0.1 * batch().allowed_gap(query());
+    if (inner.share < 1 && inner.value + leeway > kept_.inner.value)
+      kept_ = {inner, copy_of(g), tau, g.with_query};
   }
 
-  PosedBatch& batch_;
   SharedEnd<T>& shared_;
   const BoxModel& model_;
   const Box& box_;
@@ -253,7 +273,8 @@ class KernelBatch final : public PosedBatch {
         add(ends_.emplace_back(*this, i, 1, upper_));
       }
       queries.row(which[i], &k_[i * stride_]);
-      const KernelQuery<T> query{&k_[i * stride_], queries.self<T>(which[i]), queries.scale(which[i])};
+      const KernelQuery<T> query{&k_[i * stride_], queries.self<T>(which[i]),
+                                 queries.scale(which[i])};
       const std::optional<Index> own = queries.sample(which[i]);
       ends_[2 * i].pose(which[i], query, own);
       ends_[2 * i + 1].pose(which[i], query, own);

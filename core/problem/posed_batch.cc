@@ -5,41 +5,47 @@
 namespace hypercircle {
 namespace {
 
-constexpr double kAllowedShare = 0.98;  // of the tolerance; the rest is for rounding the ends outward
+constexpr double kAllowedShare =
+    0.98;  // of the tolerance; the rest is for rounding the ends outward
 constexpr double kRefereeShare = 0.95;  // of that, so that another solver has room to reach it
 
 }  // namespace
 
 void PosedBatch::solve(std::span<const Index> queries, const Players& players, bool last) {
   players_ = &players;
-  size_ = std::ssize(queries);
+  queries_ = queries;
   ++batches_;
   refereed_ = false;
   postponed_.clear();
   pose(queries);
   may_postpone_ = !last;
+  if (!request_.assisted) consult_referee();  // which chooses the precision
+  meter().run(true);
   players.solver.solve_batch(*this);
+  meter().run(false);
   may_postpone_ = false;
-  for (Index query = 0; query < size_ && !players.same && !refereed_; ++query) {
+  for (Index query = 0; query < size() && !players.same && !refereed_; ++query) {
     if (!solved(query)) consult_referee();
   }
 }
 
 EndProblem& PosedBatch::problem(Index query, End end) {
-  if (query < 0 || query >= size_) {
-    throw SolverError(fmt::format("a solver asked for query {} of a batch of {}", query, size_));
+  if (query < 0 || query >= size()) {
+    throw SolverError(fmt::format("a solver asked for query {} of a batch of {}", query, size()));
   }
   return *problems_[2 * query + (end == End::upper ? 1 : 0)];
 }
 
 void PosedBatch::consult_referee() {
   if (refereed_ || refereeing_) return;
+  const CoreTime time(meter());
   ++consultations_;
   refereeing_ = true;
   players_->referee().solve_batch(*this);
   refereeing_ = false;
   refereed_ = true;
-  for (Index query = 0; query < size_ && may_postpone_; ++query) postponed_.push_back(needs_precision(query));
+  for (Index query = 0; query < size() && may_postpone_; ++query)
+    postponed_.push_back(needs_precision(query));
 }
 
 // Until the referee has run it is known only from below, which makes a solver's test stricter.

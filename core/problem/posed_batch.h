@@ -6,8 +6,9 @@
 
 #include "core/design/functionals.h"
 #include "core/problem/end_problem.h"
+#include "core/problem/meter.h"
 #include "core/problem/smoothed.h"
-#include "hypercircle/solver.h"
+#include "hypercircle/intervals.h"
 
 namespace hypercircle {
 
@@ -18,6 +19,8 @@ struct Request {
   // For a weighted sum, delta·Σ|w|·sqrt(K(q,q)): its terms' size, however much they cancel.
   double terms = 0;
   bool keep_witnesses = false;
+  bool assisted = true;
+  std::function<void(const TracePoint&)> trace{};
 
   // The largest gap that is ok, where `size` is delta·sqrt(k00).
   [[nodiscard]] double tolerated(double width, double size) const {
@@ -29,6 +32,7 @@ struct Players {
   Solver& solver;
   std::function<Solver&()> referee;  // made on first need
   bool same;                         // they are one method, so a second run would find no more
+  Meter& meter;
 };
 
 class PosedBatch : public Batch {
@@ -40,18 +44,24 @@ class PosedBatch : public Batch {
   // Unless this is the `last` attempt, the solver is spared queries that need a more precise one.
   void solve(std::span<const Index> queries, const Players& players, bool last);
 
-  [[nodiscard]] Index size() const final { return size_; }
+  [[nodiscard]] Index size() const final { return std::ssize(queries_); }
   [[nodiscard]] EndProblem& problem(Index query, End end) final;
-  [[nodiscard]] bool continues() const final { return refereeing_ ? consultations_ > 1 : batches_ > 1; }
+  [[nodiscard]] bool continues() const final {
+    return refereeing_ ? consultations_ > 1 : batches_ > 1;
+  }
 
   // Whether a query's interval is within the tolerance.
   [[nodiscard]] bool solved(Index query) const;
   // After solve(): it is not, and the referee could do no better in this precision.
   [[nodiscard]] bool needs_precision(Index query) const;
-  [[nodiscard]] bool postponed(Index query) const { return !postponed_.empty() && postponed_[query]; }
+  [[nodiscard]] bool postponed(Index query) const {
+    return !postponed_.empty() && postponed_[query];
+  }
 
   // For its problems.
   [[nodiscard]] const Request& request() const { return request_; }
+  [[nodiscard]] Index index_of(Index query) const { return queries_[query]; }
+  [[nodiscard]] Meter& meter() const { return players_->meter; }
   [[nodiscard]] Smoothed& smoothed() { return smoothed_; }
   [[nodiscard]] bool refereeing() const { return refereeing_; }
   void consult_referee();
@@ -65,14 +75,16 @@ class PosedBatch : public Batch {
   void add(EndProblem& problem) { problems_.push_back(&problem); }
 
  private:
-  [[nodiscard]] const Record& record(Index query, Index end) const { return problems_[2 * query + end]->record(); }
+  [[nodiscard]] const Record& record(Index query, Index end) const {
+    return problems_[2 * query + end]->record();
+  }
   [[nodiscard]] bool within(Index query, double Record::*bound, double share) const;
 
   const Request& request_;
   std::vector<EndProblem*> problems_;
   Smoothed smoothed_;
   const Players* players_ = nullptr;
-  Index size_ = 0;
+  std::span<const Index> queries_;
   Index batches_ = 0;
   Index consultations_ = 0;
   bool may_postpone_ = false;

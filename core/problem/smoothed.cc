@@ -16,7 +16,8 @@ double joint_norm(const ConeForm& form, const Vector& c, double floor) {
 
 // The diagonal part of the noise term's Hessian.
 Vector noise_diagonal(const ConeForm& form, const Vector& c, double floor) {
-  if (form.joint()) return Vector::Constant(c.size(), square(form.epsilon) / joint_norm(form, c, floor));
+  if (form.joint())
+    return Vector::Constant(c.size(), square(form.epsilon) / joint_norm(form, c, floor));
   const Eigen::ArrayXd roots2 = (form.radii.array() * c.array()).square() + floor;
   return form.radii.array().square() * (floor / roots2) / roots2.sqrt();
 }
@@ -42,11 +43,13 @@ double Smoothed::noise_term(const ConeForm& form, const Vector& c, double floor,
     return norm;
   }
   roots_ = ((form.radii.array() * c.array()).square() + floor).sqrt();
-  if (gradient != nullptr) gradient->array() += form.radii.array().square() * c.array() / roots_.array();
+  if (gradient != nullptr)
+    gradient->array() += form.radii.array().square() * c.array() / roots_.array();
   return roots_.sum();
 }
 
-double Smoothed::evaluate(const ConeForm& form, const Vector& c, double smoothing, Vector* gradient) {
+double Smoothed::evaluate(const ConeForm& form, const Vector& c, double smoothing,
+                          Vector* gradient) {
   const double ball = ball_term(form, c, floor_of(smoothing));
   if (gradient != nullptr) {
     form.apply_transposed(residual_, *gradient);
@@ -58,6 +61,15 @@ double Smoothed::evaluate(const ConeForm& form, const Vector& c, double smoothin
 Vector Smoothed::scaling(const ConeForm& form, const Vector& c, double smoothing) {
   const double floor = floor_of(smoothing), weight = square(form.delta) / ball_term(form, c, floor);
   return (weight * form.squared_column_norms() + noise_diagonal(form, c, floor)).cwiseMax(kTiny);
+}
+
+const Curvature& Smoothed::steady_curvature(const ConeForm& form, const Vector& c,
+                                            double smoothing) {
+  const double floor = floor_of(smoothing);
+  curvature_.weight = square(form.delta) / ball_term(form, c, floor);
+  const Eigen::ArrayXd roots2 = (form.radii.array() * c.array()).square() + floor;
+  curvature_.diagonal = form.radii.array().square() / roots2.sqrt();
+  return curvature_;
 }
 
 bool Smoothed::newton_step(ConeForm& form, const Vector& c, double smoothing, Vector& step) {

@@ -11,6 +11,9 @@ class Smoothed {
   double evaluate(const ConeForm& form, const Vector& c, double smoothing, Vector* gradient);
   Vector scaling(const ConeForm& form, const Vector& c, double smoothing);
   bool newton_step(ConeForm& form, const Vector& c, double smoothing, Vector& step);
+  // The Hessian of the quadratic that touches each norm at c and lies above it. Unlike the true
+  // one, it still holds where an entry of c moves into its kink.
+  const Curvature& steady_curvature(const ConeForm& form, const Vector& c, double smoothing);
 
  private:
   // Sets residual_ to a − Bc, and returns the smoothed first term of V.

@@ -49,6 +49,7 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
   }
 
   SpectralVerdict propose(std::span<const double> z, std::span<const double> w, double t) override {
+    const CoreTime time(batch().meter());
     const auto [bound, f] = examine(model_, *query_, sign(), z, w, t);
     if (w.empty()) return {accept(bound, std::nullopt)};
     SpectralVerdict verdict{offer(bound, inner_value(model_, f, centre_), w, t),
@@ -62,6 +63,8 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
   }
 
   SpectrumForm& cone_form() override {
+    if (shared_.form_holder == this) return *shared_.form;
+    const CoreTime time(batch().meter());
     if (!shared_.form && shared_.in_samples) {
       shared_.form = std::make_unique<SampleForm>(model_.spectrum, vectors(), model_.delta,
                                                   *shared_.in_samples, sign());
@@ -69,8 +72,9 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
       shared_.form = std::make_unique<DiagonalForm>(model_.spectrum, model_.wide_delta,
                                                     model_.wide_epsilon, sign());
     }
-    if (std::exchange(shared_.form_holder, this) != this)
-      shared_.form->set_query(*query_, evaluations());
+    shared_.form_holder = this;
+
+    shared_.form->set_query(*query_, evaluations());
     return *shared_.form;
   }
 

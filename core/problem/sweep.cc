@@ -36,9 +36,16 @@ class Sweep {
       if (!worker.referee) worker.referee = referee_.instantiate({});
       return *worker.referee;
     };
-    refine({*worker.solver, referee, solver_.name == referee_.name}, block);
+    Meter meter(settings_.timing != nullptr || request_.trace);
+    const double start = seconds_now();
+    refine({*worker.solver, referee, solver_.name == referee_.name, meter}, block);
+    const double seconds = seconds_now() - start;
     const std::scoped_lock lock(mutex_);
     idle_.push_back(std::move(worker));
+    if (Timing* timing = settings_.timing) {
+      timing->solver_seconds += meter.solver_seconds();
+      timing->core_seconds += seconds - meter.solver_seconds();
+    }
     if (settings_.progress) settings_.progress(std::ssize(block));
   }
 
@@ -57,7 +64,11 @@ class Sweep {
       return worker;
     }
     lock.unlock();
-    return {solver_.instantiate(settings_.solver_options), nullptr};
+    const double start = seconds_now();
+    Worker worker{solver_.instantiate(settings_.solver_options), nullptr};
+    lock.lock();
+    if (settings_.timing != nullptr) settings_.timing->setup_seconds += seconds_now() - start;
+    return worker;
   }
 
   // Solves each query in the first attempt that can reach the tolerance, or else in the last.

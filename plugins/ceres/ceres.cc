@@ -51,7 +51,7 @@ class Ceres {
       .thread_safe = true};
   static constexpr std::array options{
       hc_option_info{"method", "lbfgs", "lbfgs, or the dense bfgs"},
-      hc_option_info{"memory", "100", "the steps that lbfgs remembers"},
+      hc_option_info{"memory", "20", "the steps that lbfgs remembers"},
       hc_option_info{"interpolation", "cubic", "in the line search: cubic, quadratic or bisection"},
       hc_option_info{"max_iterations", "10000", "the most in one round"}};
 
@@ -69,22 +69,25 @@ class Ceres {
     settings_.max_num_iterations = given.number("max_iterations", 1, 1'000'000'000);
     settings_.use_approximate_eigenvalue_bfgs_scaling = true;
     settings_.logging_type = ceres::SILENT;
-    // The host's certificate decides when to stop. These only catch a run that has stalled.
-    settings_.function_tolerance = 0;
-    settings_.gradient_tolerance = 1e-14;
-    settings_.parameter_tolerance = 0;
-    settings_.min_line_search_step_size = 1e-16;
   }
 
   // After a failure Ceres leaves x as it was, and the host's best point counts.
   hc_outcome minimize(const plugin::Problem& problem, std::span<double> x) {
     if (settings_.line_search_direction_type == ceres::BFGS) hypercircle::check_dense(x.size());
+    ceres::GradientProblemSolver::Options settings = settings_;
+    if (problem.assisted()) {
+      // The host's certificate decides when to stop. These only catch a run that has stalled.
+      settings.function_tolerance = 0;
+      settings.gradient_tolerance = 1e-14;
+      settings.parameter_tolerance = 0;
+      settings.min_line_search_step_size = 1e-16;
+    }
     StopWhenAsked stop(problem);
-    settings_.max_lbfgs_rank = hypercircle::affordable_steps(memory_, x.size());
-    settings_.callbacks = {&stop};
+    settings.max_lbfgs_rank = hypercircle::affordable_steps(memory_, x.size());
+    settings.callbacks = {&stop};
     const ceres::GradientProblem function(new Function(problem));
     ceres::GradientProblemSolver::Summary summary;
-    ceres::Solve(settings_, function, x.data(), &summary);
+    ceres::Solve(settings, function, x.data(), &summary);
     if (summary.termination_type == ceres::CONVERGENCE) return HC_CONVERGED;
     return summary.IsSolutionUsable() ? HC_STOPPED : HC_FAILED;
   }

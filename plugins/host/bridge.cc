@@ -14,7 +14,8 @@ Bridge::Bridge(Objective& objective)
                newton_step,
                cones,
                should_stop,
-               report_error<Bridge>} {}
+               report_error<Bridge>,
+               static_cast<int>(objective.assisted())} {}
 
 double Bridge::evaluate(void* host, const double* x, double* gradient) noexcept {
   if (host == nullptr) return HUGE_VAL;

@@ -32,7 +32,7 @@ class Nlopt {
                                        .thread_safe = true};
   static constexpr std::array options{
       hc_option_info{"method", "lbfgs", "lbfgs, or slsqp as the dense BFGS"},
-      hc_option_info{"memory", "100", "the steps that lbfgs remembers"},
+      hc_option_info{"memory", "20", "the steps that lbfgs remembers"},
       hc_option_info{"max_evaluations", "20000", "the most in one round"}};
 
   explicit Nlopt(const plugin::Options& given)
@@ -52,7 +52,8 @@ class Nlopt {
     nlopt_set_vector_storage(optimiser, hypercircle::affordable_steps(memory_, x.size()));
     nlopt_set_maxeval(optimiser, evaluations_);
     // The host's certificate decides when to stop. This only catches a run that has stalled.
-    nlopt_set_ftol_rel(optimiser, 1e-15);
+    // NLopt has no default test, so unassisted it takes that of Ceres and fminunc.
+    nlopt_set_ftol_rel(optimiser, problem.assisted() ? 1e-15 : 1e-6);
 
     double value = 0;
     const nlopt_result result = nlopt_optimize(optimiser, x.data(), &value);

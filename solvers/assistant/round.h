@@ -5,6 +5,7 @@
 
 #include "core/numeric/precision.h"
 #include "hypercircle/minimizer.h"
+#include "solvers/assistant/variables.h"
 
 namespace hypercircle {
 
@@ -19,31 +20,31 @@ struct BestPoint {
   }
 };
 
-// One call of minimize(): c = origin + steps∘x, and the value is (V − V(origin))/unit.
+// One call of minimize(): The value is (V − V(origin))/unit.
 class Round final : public Objective {
  public:
   Round(DualProblem& problem, BestPoint& best, const Vector& origin, double smoothing, double bias,
         Index window)
       : problem_(problem),
         best_(best),
-        origin_(origin),
         smoothing_(smoothing),
         bias_(bias),
         window_(window),
         unit_(problem.scale()),
-        steps_((unit_ / problem.scaling(origin, smoothing).array()).sqrt()),
+        variables_(problem, origin, smoothing, unit_),
         base_(problem.evaluate(origin, smoothing, &base_gradient_)),
         lowest_(origin),
         lowest_value_(base_),
         marker_(base_) {}
 
-  [[nodiscard]] Index dimension() const override { return origin_.size(); }
+  [[nodiscard]] Index dimension() const override { return variables_.origin().size(); }
 
   double evaluate(std::span<const double> x, std::span<double> gradient) override {
     ++evaluations_;
     Eigen::Map<Vector> scaled_gradient(gradient.data(), std::ssize(gradient));
     if (view(x).isZero(0)) {
-      if (!gradient.empty()) scaled_gradient = base_gradient_.cwiseProduct(steps_) / unit_;
+      problem_.report(Claim::stopped, 1);  // the core does not see this one
+      if (!gradient.empty()) variables_.to_gradient(base_gradient_, 1 / unit_, scaled_gradient);
       return 0;
     }
     const double value =
@@ -52,7 +53,7 @@ class Round final : public Objective {
       scaled_gradient.setZero();
       return kInfinity;
     }
-    if (!gradient.empty()) scaled_gradient = gradient_.cwiseProduct(steps_) / unit_;
+    if (!gradient.empty()) variables_.to_gradient(gradient_, 1 / unit_, scaled_gradient);
     // Far below the certified range, a value is the rounding error of a huge point.
     if (value < lowest_value_ && value > floor() - unit_) {
       lowest_value_ = value;
@@ -65,13 +66,14 @@ class Round final : public Objective {
   bool newton_step(std::span<const double> x, std::span<double> step) override {
     ++evaluations_;
     if (!problem_.newton_step(point(x), smoothing_, gradient_)) return false;
-    Eigen::Map<Vector>(step.data(), dimension()) = gradient_.cwiseQuotient(steps_);
+    Eigen::Map<Vector>(step.data(), dimension()) = variables_.to_step(gradient_);
     return true;
   }
 
   const ConeProgram& cones() override {
     if (!cones_) {
-      cones_ = problem_.cone_form().program(origin_, steps_, unit_);
+      cones_ = problem_.cone_form().program(
+          variables_.origin(), [this](Index j) { return variables_.direction(j); }, unit_);
       cones_->constant -= base_ / unit_;
     }
     return *cones_;
@@ -90,7 +92,8 @@ class Round final : public Objective {
       marker_ = lowest_value_;
       reviewed_ = evaluations_;
     }
-    return best_.certificate.ok || stalled_ || evaluations_ + asked_ / kAsksPerEvaluation >= kWindowsPerRound * window_;
+    return best_.certificate.ok || stalled_ ||
+           evaluations_ + asked_ / kAsksPerEvaluation >= kWindowsPerRound * window_;
   }
 
   // Takes the solver's answer into account, and returns the point to go on from.
@@ -98,13 +101,14 @@ class Round final : public Objective {
     if (!best_.certificate.ok) check();
     if (!best_.certificate.ok && point(x) != lowest_) {
       best_.offer(problem_, c_);
-      evaluate(x, {});
+      if (!view(x).isZero(0)) evaluate(x, {});
     }
     return lowest_;
   }
 
  private:
-  static constexpr double kStallShare = 0.01;  // of the gap; a window that gains less ends the round
+  static constexpr double kStallShare =
+      0.01;  // of the gap; a window that gains less ends the round
   static constexpr Index kWindowsPerRound = 20;
   // A solver that only asks whether to stop must still be checked, and still run out of budget.
   static constexpr Index kAsksPerCheck = 64;
@@ -114,7 +118,8 @@ class Round final : public Objective {
     return {x.data(), std::ssize(x)};
   }
   const Vector& point(std::span<const double> x) {
-    return c_ = origin_ + steps_.cwiseProduct(view(x));
+    variables_.to_point(view(x), c_);
+    return c_;
   }
   [[nodiscard]] double floor() const { return best_.certificate.bound - best_.certificate.gap; }
   void check() {
@@ -124,12 +129,11 @@ class Round final : public Objective {
 
   DualProblem& problem_;
   BestPoint& best_;
-  const Vector& origin_;
   double smoothing_;
   double bias_;   // the most that smoothing adds to V
   Index window_;  // the evaluations between reviews of progress
   double unit_;
-  Vector steps_;
+  Variables variables_;
   Vector base_gradient_;
   double base_;
   Vector lowest_;

@@ -6,22 +6,26 @@
 
 #include "hypercircle/dual_problem.h"
 #include "hypercircle/solvers.h"
+#include "solvers/warm_start.h"
 
 namespace hypercircle {
 namespace {
 
-class Newton final : public Solver {
+class Newton final : public LocalSolver {
  public:
   explicit Newton(const SolverOptions& options)
       : most_steps_(int(numeric_option(options, "max_iterations", 1, 1e6))),
         reduction_(numeric_option(options, "reduction", 1e-4, 0.9)) {}
 
-  Claim solve(DualProblem& problem, Vector& best) override {
-    c_ = best = problem.start();
+ private:
+  Claim improve(DualProblem& problem, Vector& best) override {
+    c_ = best;
     Certificate certificate = problem.certify(best);
     const double norms = problem.cone_form().norms();
     const double least = problem.allowed_gap() / (16 * norms);
-    smoothing_ = std::max(least, 0.05 * std::max(certificate.gap, 0.1 * problem.scale()) / norms);
+    smoothing_ = std::max(
+        least,
+        0.05 * std::clamp(certificate.gap, 0.1 * problem.scale(), 2 * problem.scale()) / norms);
     value_ = problem.evaluate(c_, smoothing_, &gradient_);
     last_smoothing_ = 0;
 
@@ -34,6 +38,8 @@ class Newton final : public Solver {
         certificate = next;
         best = c_;
       }
+      // Its own test: nothing is left to gain at the least smoothing.
+      if (!problem.assisted() && smoothing_ <= least && decrement <= least) return Claim::converged;
       if (moved && (decrement > 0.25 * smoothing_ || smoothing_ <= least)) continue;
       if (smoothing_ <= least) return Claim::stopped;
       // Where the smoothing costs far less than it could, V is smooth and it can fall faster.
@@ -43,7 +49,6 @@ class Newton final : public Solver {
     return certificate.ok ? Claim::converged : Claim::stopped;
   }
 
- private:
   // Finds where the slope along the step is nearly 0. Near a kink V is close to piecewise linear,
   // and halving until it merely falls would waste most of the step.
   bool line_search(DualProblem& problem, double decrement) {

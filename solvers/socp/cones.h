@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/linalg/loops.h"
 #include "hypercircle/cone_form.h"
 
 namespace hypercircle::socp {
@@ -14,14 +15,17 @@ using Array = Eigen::ArrayXd;
 
 // The part of W⁻² along w, of which only `moving` changes with c.
 inline void set_stretch(Stretch& stretch, const Vector& moving, double fixed) {
-  stretch.v = moving.stableNormalized();
-  stretch.ratio = (1 + 2 * fixed * fixed) / (1 + 2 * (fixed * fixed + moving.squaredNorm()));
+  const double moving2 = moving.squaredNorm();
+  stretch.v = moving * (1 / std::sqrt(moving2 + 1e-290));
+  stretch.ratio = (1 + 2 * fixed * fixed) / (1 + 2 * (fixed * fixed + moving2));
 }
 
 // t is a number, and v a vector.
 struct OneCone {
   using Head = double;
-  static double dot(const Array& a, const Array& b) { return (a * b).sum(); }
+  static double dot(const Array& a, const Array& b) {
+    return loops<double>().dot(a.data(), b.data(), a.size());
+  }
   static double root(double x) { return std::sqrt(x); }
   static double total(double x) { return x; }
   static double largest(double x) { return x; }
@@ -39,7 +43,9 @@ struct ManyCones {
   static double largest(const Array& x) { return x.maxCoeff(); }
   static Array like(const Array& shape, double x) { return Array::Constant(shape.size(), x); }
   static double count(const Array& shape) { return static_cast<double>(shape.size()); }
-  static void bend(const Array& w, Curvature& curvature) { curvature.diagonal.array() /= 1 + 2 * w.square(); }
+  static void bend(const Array& w, Curvature& curvature) {
+    curvature.diagonal.array() /= 1 + 2 * w.square();
+  }
 };
 
 // The slack s and the multiplier z of the constraint that t is at least the norm |v|.

@@ -4,18 +4,20 @@
 #include "hypercircle/dual_problem.h"
 #include "hypercircle/solvers.h"
 #include "solvers/socp/cones.h"
+#include "solvers/warm_start.h"
 
 namespace hypercircle {
 namespace socp {
 namespace {
 
+// The first complementarity, in gaps of the start. Nearer the boundary, steps are short.
+constexpr double kStartingGaps = 10;
+
 template <class NoiseCones>
 class InteriorPoint {
  public:
   InteriorPoint(ConeForm& form, Vector c, double gap)
-      : form_(form),
-        radii_(form.radii),
-        c_(std::move(c)) {
+      : form_(form), radii_(form.radii), c_(std::move(c)) {
     const double mu = gap / form.norms();
     Array v = ball_change(c_);
     v[0] = form.delta * form.p;
@@ -87,25 +89,26 @@ class InteriorPoint {
   Curvature curvature_;
 };
 
-class Socp final : public Solver {
+class Socp final : public LocalSolver {
  public:
   explicit Socp(const SolverOptions& options)
       : most_iterations_(int(numeric_option(options, "max_iterations", 1, 1e6))),
         step_fraction_(numeric_option(options, "step_fraction", 0.1, 0.9999)) {}
 
-  Claim solve(DualProblem& problem, Vector& c) override {
-    return problem.cone_form().joint() ? run<OneCone>(problem, c)
-                                                  : run<ManyCones>(problem, c);
+ private:
+  Claim improve(DualProblem& problem, Vector& c) override {
+    return problem.cone_form().joint() ? run<OneCone>(problem, c) : run<ManyCones>(problem, c);
   }
 
- private:
   template <class NoiseCones>
   Claim run(DualProblem& problem, Vector& best) const {
-    best = problem.start();
     Certificate certificate = problem.certify(best);
-    InteriorPoint<NoiseCones> method(problem.cone_form(), best, problem.scale());
+    InteriorPoint<NoiseCones> method(problem.cone_form(), best,
+                                     std::min(kStartingGaps * certificate.gap, problem.scale()));
+    // Its own test is the duality gap. With certificates to stop it, that only catches a stall.
+    const double enough = (problem.assisted() ? 1e-4 : 1) * problem.allowed_gap();
     for (int iteration = 0; iteration < most_iterations_ && !certificate.ok; ++iteration) {
-      if (method.complementarity() < 1e-4 * problem.allowed_gap()) return Claim::converged;
+      if (method.complementarity() < enough) return Claim::converged;
       if (!method.iterate(step_fraction_)) return Claim::failed;
       const Certificate next = problem.certify(method.c());
       if (next.bound < certificate.bound) {

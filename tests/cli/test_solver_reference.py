@@ -39,6 +39,6 @@ def test_every_l2_end_is_within_the_tolerance(hc, solver):
 
 
 @pytest.mark.parametrize("solver", ["ceres", "nlopt"])
-def test_most_linf_cases_are_close_and_all_are_valid(hc, solver):
+def test_every_linf_end_is_close(hc, solver):
     excesses, _ = solve_cases(hc, solver, "linf")
-    assert (excesses <= 1e-3).sum() >= 12
+    assert (excesses <= 1e-3).sum() == 18

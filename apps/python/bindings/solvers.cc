@@ -28,10 +28,13 @@ std::span<double> numbers(Vector& vector) {
 class LentObjective {
  public:
   explicit LentObjective(Objective& objective)
-      : objective_(&objective), dimension_(objective.dimension()) {}
+      : objective_(&objective),
+        dimension_(objective.dimension()),
+        assisted_(objective.assisted()) {}
 
   void take_back() { objective_ = nullptr; }
   [[nodiscard]] Index dimension() const { return dimension_; }
+  [[nodiscard]] bool assisted() const { return assisted_; }
 
   double value(const VectorIn& x) { return evaluate(x, {}); }
 
@@ -83,6 +86,7 @@ class LentObjective {
 
   Objective* objective_;
   Index dimension_;
+  bool assisted_;
   std::thread::id thread_ = std::this_thread::get_id();
 };
 
@@ -151,6 +155,8 @@ void bind_solvers(nb::module_& module) {
   nb::class_<LentObjective>(module, "Objective",
                             "A smooth convex function, scaled so that x = 0 is a good start.")
       .def_prop_ro("dimension", &LentObjective::dimension)
+      .def_prop_ro("assisted", &LentObjective::assisted,
+                   "If not, it is V itself, and should_stop knows no gap.")
       .def("value", &LentObjective::value)
       .def("value_and_gradient", &LentObjective::value_and_gradient)
       .def("newton_step", &LentObjective::newton_step, "None if the Hessian is singular.")

@@ -2,6 +2,8 @@
 //   V(c) = delta·sqrt(p² + |a − Bc|²) + d·c + Σ |radii∘c| over each cone of the noise.
 #pragma once
 
+#include <functional>
+
 #include "hypercircle/cone_program.h"
 #include "hypercircle/model.h"
 #include "hypercircle/types.h"
@@ -40,6 +42,10 @@ class ConeForm {
   // The program for V(origin + steps∘x)/unit as a function of x. Its norms are in that unit too.
   [[nodiscard]] ConeProgram program(const Vector& origin, const Vector& steps,
                                     double unit = 1) const;
+  // The same for V(origin + Σ x_j·direction(j))/unit.
+  [[nodiscard]] ConeProgram program(const Vector& origin,
+                                    const std::function<Vector(Index)>& direction,
+                                    double unit) const;
 
   // The noise has one joint cone, whose radii are all epsilon, or else a cone for each variable.
   [[nodiscard]] bool joint() const { return noise_cones == 1; }

@@ -14,6 +14,9 @@ enum class Claim : std::uint8_t { converged, stopped, failed };
 
 enum class End : std::uint8_t { lower, upper };
 
+// Whose turn it is, for the counts and the clock.
+enum class Turn : std::uint8_t { assistant, round, solver };
+
 // The lower end is posed as the upper end for the negated readings. `smoothing` is in the units of
 // V: each norm |·| in V becomes sqrt(|·|² + smoothing²), and 0 gives V itself.
 //
@@ -30,10 +33,18 @@ class DualProblem {
   [[nodiscard]] virtual double scale() const = 0;
   // The largest gap that certify() calls ok. It needs the referee.
   [[nodiscard]] virtual double allowed_gap() const = 0;
+  // False under Assist::none. The start is then 0, the scaling 1 and the scale V(0), and
+  // certificates say nothing of the gap, so the solver must stop by a test of its own.
+  [[nodiscard]] virtual bool assisted() const { return true; }
   // The weights of a ridge fit.
   [[nodiscard]] virtual Vector start() = 0;
   // The diagonal part of the Hessian at c, which is positive.
   [[nodiscard]] virtual Vector scaling(const Vector& c, double smoothing) = 0;
+  // Where that diagonal is a poor guide: an upper triangular R with RᵀR near the Hessian. Else
+  // empty.
+  [[nodiscard]] virtual Matrix scaling_factor(const Vector& /*c*/, double /*smoothing*/) {
+    return {};
+  }
 
   // V at c, and its gradient unless that is null.
   virtual double evaluate(const Vector& c, double smoothing, Vector* gradient) = 0;
@@ -58,6 +69,8 @@ class DualProblem {
   virtual void report(Claim claim, int evaluations = 0) = 0;
   // False if work on it is of no use, because it will be posed again in more precision.
   [[nodiscard]] virtual bool wanted() const = 0;
+  // For Minimizer: its own work is the core's, and each call of minimize() is a round.
+  virtual void begin(Turn /*turn*/) {}
 };
 
 // The problems of some neighbouring queries, in order along a curve through them.

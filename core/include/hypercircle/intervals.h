@@ -28,9 +28,32 @@ struct Interval {
   // ok if gap ≤ tolerance·(upper − lower) + 1e-13·delta·sqrt(K(q,q))
   Status status = Status::loose;
   bool claimed = false;  // the solver says that it converged at both ends
-  int evaluations = 0;   // of V, its gradient or a Newton system, over both ends
+  int evaluations = 0;   // of V, its gradient or a Newton system, by the solver, over both ends
+  int rounds = 0;        // calls of the solver, over both ends
 };
 using Intervals = std::vector<Interval>;
+
+// `none` is the paper's setting: V itself, in one variable for each sample, from c = 0, in one
+// call, until the solver's own test stops it. The result is certified all the same.
+enum class Assist : std::uint8_t { full, none };
+
+// Summed over threads.
+struct Timing {
+  double solver_seconds = 0;  // inside the solver, and the evaluations that it asks for
+  double core_seconds = 0;    // posing, certifying, the assistant and the referee
+  double setup_seconds = 0;   // making instances of the solver
+};
+
+// An end's best certified bound so far.
+struct TracePoint {
+  Index query;
+  End end;
+  int evaluations;
+  double seconds;  // the solver's own, on this end
+  double bound;    // of V
+  double gap;
+  double width;  // of the interval, as the referee finds it
+};
 
 struct Settings {
   double tolerance = 1e-6;  // the gap to reach, as a share of the width
@@ -39,6 +62,11 @@ struct Settings {
   Execution execution{};
   // Told how many more intervals are done. Called from any thread, one call at a time.
   std::function<void(Index)> progress{};
+  Assist assist = Assist::full;
+  Timing* timing = nullptr;  // the call adds to it, at a small cost in time
+  // Told each time that an end's bound falls, one call at a time. Every point that the solver
+  // evaluates is then certified, which is slow.
+  std::function<void(const TracePoint&)> trace{};
 };
 
 // One interval for each query, in order. Memory beyond the result does not grow with their number.

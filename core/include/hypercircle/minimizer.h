@@ -9,7 +9,7 @@
 namespace hypercircle {
 
 // V, smoothed, shifted and scaled so that x = 0 is a good start, the value there is 0 and the
-// Hessian is near the identity. It remembers the best point evaluated.
+// Hessian is near the identity. It remembers the best point evaluated. Unassisted, it is V itself.
 class Objective {
  public:
   virtual ~Objective() = default;
@@ -24,6 +24,8 @@ class Objective {
   // True once more work on this round is wasted: the best point is certified, the round's budget is
   // spent, or the call is interrupted. Cheap enough to ask after every evaluation.
   virtual bool should_stop() = 0;
+  // If not, should_stop() knows nothing of the gap, and the solver needs a test of its own.
+  [[nodiscard]] virtual bool assisted() const { return true; }
 };
 
 // While the gap is too large and still shrinking, solve() rescales at the best point, lowers the
@@ -34,6 +36,8 @@ class Minimizer : public Solver {
   virtual Claim minimize(Objective& objective, std::span<double> x) = 0;
 
   Claim solve(DualProblem& problem, Vector& c) final;
+  // Starts each end from the last query's answer.
+  void solve_batch(Batch& batch) override;
 };
 
 }  // namespace hypercircle

@@ -61,6 +61,9 @@ struct hc_problem {
   int (*should_stop)(void* host);
   /* Ends the user's call with this error, once minimize returns. */
   void (*report_error)(void* host, const char* message);
+  /* If 0, the function is V itself, unscaled, and should_stop knows nothing of the gap: the solver
+   * needs a test of its own. A host whose struct_size ends before this field always assists. */
+  int assisted;
 };
 
 /* Under a Euclidean noise bound, the Gram matrix's eigenvectors make V diagonal:

@@ -55,6 +55,9 @@ class Problem {
   }
   [[nodiscard]] const hc_cones* cones() const { return problem_->cones(problem_->host); }
   [[nodiscard]] bool should_stop() const { return problem_->should_stop(problem_->host) != 0; }
+  [[nodiscard]] bool assisted() const {
+    return problem_->struct_size <= offsetof(hc_problem, assisted) || problem_->assisted != 0;
+  }
 
  private:
   const hc_problem* problem_;
