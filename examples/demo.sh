@@ -18,5 +18,5 @@ show "Copper's thermal expansion: every function that fits NIST's measurements l
   bound "${problem[@]}" --grid 50:850:17 --format table
 show "The same across the measured range, drawn in $picture." \
   bound "${problem[@]}" --grid 14.13:851.61:400 --plot "$picture" --output /dev/null
-show "Every solver on that problem." \
-  compare "${problem[@]}" --grid 50:850:17 --format table
+show "Every solver on that problem, with the assistant and without." \
+  compare "${problem[@]}" --grid 50:850:17 --assist both --format table

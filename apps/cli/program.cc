@@ -107,18 +107,19 @@ void limit_threads(int asked) {
 }
 
 void run_command(Command command, const std::vector<std::string>& words) {
+  const std::string usual_threads =
+      command.threads == 0 ? "the cores allowed" : std::to_string(command.threads);
   command.options.push_back(
       {"General",
-       {{"threads", "N", "use at most N threads (default: the cores allowed)"},
+       {{"threads", "N", fmt::format("use at most N threads (default: {})", usual_threads)},
         {"quiet,q", "", "print no summary or progress bar"},
         {"help,h", "", "show this help"}}});
   Job job{Arguments(command.options, words)};
   if (job.arguments.has("help")) return write_file("-", help(command));
   check_operands(command, job.arguments.operands());
   job.quiet = job.arguments.has("quiet");
-  if (const auto threads = job.arguments.integer("threads", 1, 4096)) {
-    job.execution.threads = static_cast<int>(*threads);
-  }
+  job.execution.threads =
+      static_cast<int>(job.arguments.integer("threads", 1, 4096).value_or(command.threads));
   limit_threads(job.execution.threads);
   try {
     command.run(job);

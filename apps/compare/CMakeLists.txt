@@ -3,6 +3,9 @@ hypercircle_layer(
   FOLDER .
   SOURCES compare.cc
           conformance.cc
+          entrants.cc
+          measure.cc
+          runs.cc
           scores.cc
           stopping.cc
           suite.cc

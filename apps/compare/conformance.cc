@@ -159,13 +159,17 @@ constexpr std::array kCases{
 }  // namespace
 
 std::vector<Check> check_solver(const SolverInfo& solver, const SolverOptions& options,
-                                std::optional<double> timeout, const Execution& execution) {
+                                std::optional<double> timeout, const Execution& execution,
+                                Assist assist) {
+  check_assist(solver, assist);
   if (!options.empty()) std::ignore = solver.instantiate(options);
   if (!solver.l2 && !solver.linf) return {{"accepts some noise", false, "it accepts none"}};
   std::vector<Check> checks;
   for (const Case& test : kCases) {
     const Noise noise = test.noise.value_or(solver.l2 ? Noise::l2 : Noise::linf);
     if (!solver.accepts(noise, test.coordinates)) continue;
+    // Unassisted, every case is in sample coordinates.
+    if (assist == Assist::none && test.coordinates == Coordinates::sample) continue;
     comparison::Trial trial(timeout, execution.stop);
     const Subject subject{solver,
                           noise,
@@ -173,10 +177,11 @@ std::vector<Check> check_solver(const SolverInfo& solver, const SolverOptions& o
                            test.coordinates,
                            options,
                            {1, execution.stop},
-                           [&](Index /*more*/) { trial.beat(); }}};
-    const std::string failure = trial.run([&] { test.run(subject); });
+                           [&](Index /*more*/) { trial.beat(); },
+                           assist}};
+    const auto [failure, timed_out] = trial.run([&] { test.run(subject); });
     checks.push_back({std::string(test.name), failure.empty(), failure});
-    if (failure.starts_with(comparison::kTimedOut)) break;
+    if (timed_out) break;
   }
   return checks;
 }

@@ -66,6 +66,7 @@ void add_accuracy(const Comparison& all, const Runs& runs, Score& score) {
 
 void add_costs(const Comparison& all, const Runs& runs, Score& score) {
   score.evaluations = median_count(runs, &Interval::evaluations);
+  score.rounds = median_count(runs, &Interval::rounds);
   score.seconds = median_run(runs, &Run::seconds);
   score.solver_seconds = median_run(runs, &Run::solver_seconds);
   score.core_seconds = median_run(runs, &Run::core_seconds);

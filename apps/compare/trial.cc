@@ -20,15 +20,24 @@
 namespace hypercircle::comparison {
 namespace {
 
-// A child has none of its parent's threads, so TBB's must be gone first. They return when needed.
-pid_t fork_without_workers() {
+constexpr auto kPollInterval = std::chrono::milliseconds(2);
+// A thread whose call has just returned keeps its hold on TBB until it has exited.
+constexpr double kSecondsToLeave = 1;
+
+bool end_workers() {
   tbb::task_scheduler_handle scheduler{tbb::attach{}};
-  if (!tbb::finalize(scheduler, std::nothrow)) {
+  return tbb::finalize(scheduler, std::nothrow);
+}
+
+// A child has none of its parent's threads, so TBB's must be gone first. They return when needed.
+pid_t fork_without_workers(const std::function<int()>& hosts_fork) {
+  for (const Stopwatch waited; !end_workers(); std::this_thread::sleep_for(kPollInterval)) {
+    if (waited.seconds() < kSecondsToLeave) continue;
     throw std::runtime_error(
         "cannot start a solver's process while the library's threads are busy");
   }
   std::fflush(nullptr);
-  const pid_t child = fork();
+  const pid_t child = hosts_fork ? hosts_fork() : fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   return child;
 }
@@ -76,49 +85,40 @@ std::shared_ptr<void> map_shared(std::size_t bytes) {
   return {memory, [bytes](void* start) { munmap(start, bytes); }};
 }
 
-Trial::Trial(std::optional<double> timeout, std::stop_token stop)
-    : timeout_(timeout), stop_(std::move(stop)) {
+Trial::Trial(std::optional<double> timeout, std::stop_token stop, std::function<int()> fork)
+    : timeout_(timeout), stop_(std::move(stop)), fork_(std::move(fork)) {
   if (timeout && !(*timeout > 0)) {
     throw InputError(fmt::format("timeout must be a positive number of seconds, not {}", *timeout));
   }
 }
 
-std::string Trial::failure() const {
-  return {state().failure.data(), strnlen(state().failure.data(), state().failure.size())};
-}
-
-void Trial::attempt(const std::function<void()>& part) const {
-  beat();
+std::string failure_of(const std::function<void()>& work) {
   try {
-    part();
+    work();
+    return {};
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {
-    if (!failure().empty()) return;
-    const std::string_view message = *error.what() == '\0' ? "it threw an exception" : error.what();
-    message.copy(state().failure.data(), state().failure.size());
+    return *error.what() == '\0' ? "it threw an exception" : error.what();
   }
 }
 
-std::string Trial::run(const std::function<void()>& work, const std::function<void()>& waiting) {
-  if (!timeout_) {
-    attempt(work);
-    return failure();
-  }
+Ending Trial::run(const std::function<void()>& work, const std::function<void()>& waiting) {
+  if (!timeout_) return {Message(failure_of(work)).text()};
   const pid_t parent = getpid();
-  const pid_t child = fork_without_workers();
+  const pid_t child = fork_without_workers(fork_);
   if (child != 0) return supervise(child, waiting);
   // Nothing may unwind into the parent's frames.
   [&]() noexcept {
     detach_from(parent);
-    attempt(work);
+    state().failure = Message(failure_of(work));
     state().finished = true;
     std::fflush(nullptr);
   }();
   _exit(0);
 }
 
-std::string Trial::supervise(int child_id, const std::function<void()>& waiting) const {
+Ending Trial::supervise(int child_id, const std::function<void()>& waiting) const {
   Child child(child_id);
   Stopwatch silence;
   unsigned beats = 0;
@@ -127,14 +127,14 @@ std::string Trial::supervise(int child_id, const std::function<void()>& waiting)
     if (stop_.stop_requested()) throw Interrupted();
     if (const unsigned now = state().beats; std::exchange(beats, now) != now) silence = {};
     if (silence.seconds() > timeout_) {
-      return fmt::format("{}: no progress for {} s", kTimedOut, timeout_.value_or(0));
+      return {fmt::format("timed out: no progress for {} s", timeout_.value_or(0)), true};
     }
     if (waiting) waiting();
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    std::this_thread::sleep_for(kPollInterval);
   }
-  if (state().finished) return failure();
-  if (WIFEXITED(*status)) return fmt::format("it exited with code {}", WEXITSTATUS(*status));
-  return fmt::format("crashed: {}", strsignal(WTERMSIG(*status)));
+  if (state().finished) return {state().failure.text()};
+  if (WIFEXITED(*status)) return {fmt::format("it exited with code {}", WEXITSTATUS(*status))};
+  return {fmt::format("crashed: {}", strsignal(WTERMSIG(*status)))};
 }
 
 }  // namespace hypercircle::comparison

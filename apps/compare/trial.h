@@ -9,6 +9,7 @@
 #include <span>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 namespace hypercircle::comparison {
@@ -32,23 +33,37 @@ class SharedArray {
   std::span<T> items_;
 };
 
-// How the failure of a trial that hung begins.
-inline constexpr std::string_view kTimedOut = "timed out";
+// Text of a fixed size, which can be shared too. Longer text is cut.
+class Message {
+ public:
+  Message() = default;
+  explicit Message(std::string_view text) { text.copy(letters_.data(), letters_.size() - 1); }
+  [[nodiscard]] std::string text() const { return letters_.data(); }
+
+ private:
+  std::array<char, 400> letters_{};
+};
+
+// What `work` throws, other than Interrupted, or else an empty string.
+[[nodiscard]] std::string failure_of(const std::function<void()>& work);
+
+struct Ending {
+  std::string failure;  // empty if the work was done
+  bool timed_out = false;
+};
 
 class Trial {
  public:
   // With a timeout, the work runs in a process of its own, which is ended after that many seconds
   // without a beat(). Without one it runs here, and only exceptions are contained.
-  Trial(std::optional<double> timeout, std::stop_token stop);
+  Trial(std::optional<double> timeout, std::stop_token stop, std::function<int()> fork = {});
 
-  // Returns the first failure, or an empty string. `waiting` is called here now and then.
-  [[nodiscard]] std::string run(const std::function<void()>& work,
-                                const std::function<void()>& waiting = {});
+  // `waiting` is called here now and then.
+  [[nodiscard]] Ending run(const std::function<void()>& work,
+                           const std::function<void()>& waiting = {});
 
   // For the work to call.
   void beat() const { state().beats.store(state().beats.load(kRelaxed) + 1, kRelaxed); }
-  // A part of the work, whose exception is recorded and ends only that part.
-  void attempt(const std::function<void()>& part) const;
 
  private:
   // Beats are inside the timings, and one that is lost to a race does no harm.
@@ -57,15 +72,15 @@ class Trial {
   struct State {
     std::atomic<unsigned> beats;
     bool finished;
-    std::array<char, 400> failure;
+    Message failure;
   };
 
   [[nodiscard]] State& state() const { return state_.items().front(); }
-  [[nodiscard]] std::string failure() const;
-  [[nodiscard]] std::string supervise(int child, const std::function<void()>& waiting) const;
+  [[nodiscard]] Ending supervise(int child, const std::function<void()>& waiting) const;
 
   std::optional<double> timeout_;
   std::stop_token stop_;
+  std::function<int()> fork_;
   SharedArray<State> state_{1};
 };
 

@@ -19,6 +19,7 @@ endif()
 
 nanobind_add_module(
   hypercircle_python NB_SUPPRESS_WARNINGS
+  bindings/comparisons.cc
   bindings/convert.cc
   bindings/interrupt.cc
   bindings/models.cc

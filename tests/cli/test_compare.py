@@ -25,7 +25,7 @@ def test_every_solver_that_accepts_the_problem_gets_a_row(hc, wave):
     assert all(result.column("solved") == 1)
     assert all(result.column("midpoint_error") < 1e-6)
     assert all(result.column("seconds") > 0)
-    assert all(result.column("evaluations") > 0)
+    assert float(by_solver(result)["ceres"]["evaluations"]) > 0
     raw = json.loads(hc.read("raw.json"))
     assert len(raw) == 5 * 3 * 7
     ours = [row["upper"] for row in raw if (row["solver"], row["tolerance"]) == ("socp", 1e-6)]
@@ -69,7 +69,7 @@ def test_what_a_solver_prints_stays_out_of_the_results(hc, wave, plugin):
 
 
 def test_the_suite_has_both_kinds_of_noise(hc):
-    rows = hc("compare --solver newton --by noise").rows
+    rows = hc("compare --solver newton --assist full --samples 20 --by noise").rows
     assert [(row["noise"], row["solved"]) for row in rows] == [("l2", "1"), ("linf", "1")]
 
 
@@ -84,6 +84,14 @@ def test_the_suite_has_both_kinds_of_noise(hc):
         ("compare --noise linf --solver spectral", "does not accept"),
         ("compare {wave} --grid 100001", "100000"),
         ("compare {wave} --grid 90000000", "100000"),
+        ("compare {wave} --grid 3 --seed 1", "without DATA"),
+        ("compare --samples many", "--samples"),
+        ("compare --repeats 0", "--repeats"),
+        ("compare --solver ceres:assist=both", "full or none"),
+        ("compare --solver spectral --assist none", "assist=none"),
+        ("bound {wave} --grid 3 --solver spectral --assist none", "assist=none"),
+        ("bound {wave} --grid 3 --basis spectral --assist none", "no spectral basis"),
+        ("bound {wave} --grid 3 --solver ceres:assist=none --assist full", "says otherwise"),
         ("experiment cubic", "gaussian, rational and primer"),
         ("solvers --check cerse", "ceres"),
         ("solvers --plugin absent.so", "No such file"),
@@ -118,3 +126,57 @@ def test_a_broken_file_on_the_path_is_a_warning(hc):
 def test_an_experiment_gives_a_table_and_a_picture(hc, name, rows):
     assert len(hc(f"experiment {name} --plot p.svg").rows) == rows
     assert ET.parse(hc.folder / "p.svg").getroot().tag.endswith("svg")
+
+
+def test_the_suite_enters_general_solvers_both_ways_and_says_what_that_means(hc):
+    words = "compare --problem rough --solver spectral,newton,socp:assist=none --repeats 2"
+    rows = by_solver(hc(words))
+    assert list(rows) == ["spectral", "newton", "newton:assist=none", "socp:assist=none"]
+    for row in rows.values():
+        parts = float(row["solver_seconds"]), float(row["core_seconds"])
+        assert min(parts) > 0
+        assert sum(parts) == pytest.approx(float(row["seconds"]))
+        assert (float(row["spread"]) > 0, row["slowest_problem"]) == (True, "rough")
+    assert "The assistant" in hc(f"{words} --format table").stdout
+    unassisted = by_solver(hc("compare --problem rough --assist none --repeats 1"))
+    assert list(unassisted) == [f"{s}:assist=none" for s in ("newton", "socp", "ceres", "nlopt")]
+
+
+def test_unassisted_intervals_hold_the_exact_ones_under_either_spelling(hc, wave):
+    exact = hc(f"bound {wave} --grid 5 --tolerance 1e-9")
+    plain = hc(f"bound {wave} --grid 5 --solver ceres --assist none")
+    assert hc(f"bound {wave} --grid 5 --solver ceres:assist=none").stdout == plain.stdout
+    assert hc(f"bound {wave} --grid 5 --solver ceres").stdout != plain.stdout
+    for found in (plain, hc(f"bound {wave} --grid 5 --assist none")):
+        assert all(found.column("upper") >= exact.column("upper") - exact.column("gap"))
+        assert all(found.column("lower") <= exact.column("lower") + exact.column("gap"))
+
+
+def test_a_paper_gets_traces_sizes_figures_and_the_machine(hc):
+    suite = "--problem box-rough --samples 8 --samples 12 --seed 3"
+    files = "--trace trace.json --raw raw.json --figures figures --format json"
+    (score,) = json.loads(hc(f"compare {suite} --solver socp --assist full {files}").stdout)
+    assert score["processor"]
+    assert hc("--version").stdout.split()[-1] in score["hypercircle"]
+    raw = json.loads(hc.read("raw.json"))
+    assert {(row["noise"], row["samples"]) for row in raw} == {("linf", 8), ("linf", 12)}
+    trace = json.loads(hc.read("trace.json"))
+    last = {(row["samples"], row["end"]): row["gap"] / row["width"] for row in trace}
+    assert len(last) == 4
+    assert max(last.values()) <= 1e-6
+    figures = list((hc.folder / "figures").iterdir())
+    assert figures
+    assert all(ET.parse(file).getroot().tag.endswith("svg") for file in figures)
+    hc(f"compare {suite} --export suite")
+    assert hc.read("suite/problems.csv").count("\n") == 3
+
+
+def test_help_gives_the_true_default_of_threads(hc):
+    assert "N threads (default: 1)" in hc("compare --help").stdout
+    assert "N threads (default: the cores allowed)" in hc("bound --help").stdout
+
+
+def test_check_runs_unassisted(hc, plugin):
+    result = hc(f"solvers {plugin('one_step')} --check one-step --assist none", code=1)
+    outcomes = {row["check"]: row["result"] for row in result.rows}
+    assert outcomes["l2: solves a well-conditioned problem"] == "FAILED"

@@ -61,7 +61,7 @@ def test_the_demo_bounds_draws_and_compares(hc):
     demo = [hc.root / "examples" / "demo.sh", hc.folder / "band.svg"]
     shown = subprocess.check_output(demo, env={**os.environ, "PATH": path}, text=True)
     assert len(re.findall(r"^ +\d+ .* ok$", shown, re.MULTILINE)) == 17
-    assert re.search(r"^socp ", shown, re.MULTILINE)
+    assert re.search(r"^socp .*^socp:assist=none ", shown, re.MULTILINE | re.DOTALL)
     assert "temperature" in ElementTree.fromstring(hc.read("band.svg")).itertext()
 
 

@@ -29,8 +29,9 @@ void check(Job& job, Outputs& outputs, const std::string& name) {
   const SolverInfo solver = arguments.blame("check", [&] { return registry().find(name); });
   std::vector<std::vector<Cell>> rows;
   int failed = 0;
-  for (const Check& check : check_solver(solver, read_settings(job).solver_options,
-                                         read_timeout(arguments), job.execution)) {
+  const Settings settings = read_settings(job);
+  for (const Check& check : check_solver(solver, settings.solver_options, read_timeout(arguments),
+                                         job.execution, settings.assist)) {
     rows.push_back({check.name, check.passed ? "ok" : "FAILED", check.detail});
     failed += check.passed ? 0 : 1;
   }
@@ -48,7 +49,7 @@ void run(Job& job) {
   Outputs outputs(job);
   const std::vector<SolverInfo> solvers = discover_solvers();
   if (const auto name = job.arguments.text("check")) return check(job, outputs, *name);
-  for (const char* option : {"option", "timeout"}) {
+  for (const char* option : {"option", "assist", "timeout"}) {
     if (job.arguments.has(option)) job.arguments.reject(option, "needs --check");
   }
   std::vector<std::vector<Cell>> rows;
@@ -72,6 +73,7 @@ Command solvers_command() {
                    {plugin_option(),
                     {"check", "NAME", "run the conformance checks; exits with 1 if one fails"},
                     {"option", "KEY=VALUE", "an option of the solver to check; repeatable", true},
+                    assist_option(),
                     timeout_option()}},
                   output_options()},
       .run = run};

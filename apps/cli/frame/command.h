@@ -45,6 +45,7 @@ struct Command {
   std::vector<OptionGroup> options;   // --threads, --quiet and --help are added
   // Fails by throwing: InputError exits with 2, Infeasible with 3, and anything else with 1.
   void (*run)(Job&) = nullptr;
+  int threads = 0;  // without --threads; 0 is every core that is allowed
 };
 
 #define HYPERCIRCLE_COMMAND(name) Command name##_command();

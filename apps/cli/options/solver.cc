@@ -8,6 +8,16 @@
 #include "hypercircle/hypercircle.h"
 
 namespace hypercircle {
+namespace {
+
+SolverSpelling read_spelling(const Arguments& arguments) {
+  const std::string text = arguments.text("solver").value_or("auto");
+  // Plugins may not be loaded yet, and a name of theirs may have a colon.
+  if (text.find('=') == std::string::npos) return {text};
+  return arguments.blame("solver", [&] { return parse_solver(text); });
+}
+
+}  // namespace
 
 Option plugin_option() {
   return {"plugin", "FILE", "a shared library of solvers; repeatable", true};
@@ -17,20 +27,28 @@ Option basis_option() {
   return {"basis", "spectral|sample", "the coordinates that the solver works in"};
 }
 
+Option assist_option() {
+  return {"assist", "full|none",
+          "none gives the solver V itself, once, from c = 0: no rescaling, smoothing, restarts or "
+          "certified stop (default: full)"};
+}
+
 OptionGroup solver_options() {
-  return {"Solving",
-          {{"solver", "NAME", "one of 'hypercircle solvers' (default: auto, the fastest)"},
-           plugin_option(),
-           {"option", "KEY=VALUE", "one of the solver's own options; repeatable", true},
-           basis_option(),
-           {"tolerance", "T", "the gap to reach, as a share of the width (default: 1e-6)"}}};
+  return {
+      "Solving",
+      {{"solver", "NAME[:KEY=VALUE]", "one of 'hypercircle solvers' (default: auto, the fastest)"},
+       plugin_option(),
+       {"option", "KEY=VALUE", "one of the solver's own options; repeatable", true},
+       basis_option(),
+       assist_option(),
+       {"tolerance", "T", "the gap to reach, as a share of the width (default: 1e-6)"}}};
 }
 
 void load_plugins(const Arguments& arguments) {
   for (const std::string& file : arguments.all("plugin")) load_plugin(file);
 }
 
-Settings read_settings(const Job& job, double default_tolerance) {
+Settings read_shared_settings(const Job& job, double default_tolerance) {
   const Arguments& arguments = job.arguments;
   Settings settings{
       .tolerance = arguments.number("tolerance", Sign::positive).value_or(default_tolerance),
@@ -50,15 +68,30 @@ Settings read_settings(const Job& job, double default_tolerance) {
   return settings;
 }
 
+Settings read_settings(const Job& job, double default_tolerance) {
+  const Arguments& arguments = job.arguments;
+  Settings settings = read_shared_settings(job, default_tolerance);
+  const SolverSpelling spelling = read_spelling(arguments);
+  const auto assist = arguments.choice("assist", {"full", "none"});
+  settings.assist = spelling.assist.value_or(static_cast<Assist>(assist.value_or(0)));
+  if (assist && settings.assist != static_cast<Assist>(*assist)) {
+    arguments.reject("assist", "--solver says otherwise");
+  }
+  for (const auto& option : spelling.options) {
+    if (settings.solver_options.insert(option).second) continue;
+    arguments.reject("option", fmt::format("{} is set in --solver too", excerpt(option.first)));
+  }
+  return settings;
+}
+
 SolverInfo read_solver(const Arguments& arguments, Noise noise, const Settings& settings) {
   load_plugins(arguments);
-  const auto find = [&] {
-    return find_solver(arguments.text("solver").value_or("auto"), noise, settings.coordinates);
-  };
+  const std::string name = read_spelling(arguments).name;
+  const auto find = [&] { return choose_solver(name, noise, settings); };
   SolverInfo solver = arguments.has("solver") ? arguments.blame("solver", find) : find();
-  if (arguments.has("option")) {
-    std::ignore =
-        arguments.blame("option", [&] { return solver.instantiate(settings.solver_options); });
+  if (!settings.solver_options.empty()) {
+    std::ignore = arguments.blame(arguments.has("option") ? "option" : "solver",
+                                  [&] { return solver.instantiate(settings.solver_options); });
   }
   return solver;
 }

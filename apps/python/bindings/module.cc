@@ -46,6 +46,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_models(module);
   bind_solvers(module);
   bind_tuning(module);
+  bind_comparisons(module);
   bind_reports(module);
 }
 

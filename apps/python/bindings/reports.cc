@@ -1,4 +1,4 @@
-// Comparisons, checks, experiments, pictures and files.
+// Experiments, pictures and files.
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -20,40 +20,9 @@
 #include "apps/python/bindings/module.h"
 #include "apps/table/cbf.h"
 #include "apps/table/output.h"
-#include "hypercircle/check_solver.h"
-#include "hypercircle/compare.h"
-#include "hypercircle/scores.h"
 
 namespace hypercircle::python {
 namespace {
-
-using comparison::Comparison;
-using comparison::Entrant;
-using comparison::Grouping;
-using comparison::Problem;
-
-// The queries must own their points, because a comparison keeps them.
-Problem own_problem(const Model& model, const HeldQueries& asked, const std::string& kernel) {
-  return {.name = "data", .model = model, .queries = asked.queries, .kernel = kernel};
-}
-
-// Without a problem, the built-in suite. With `all`, entrants that accept nothing are left out.
-Comparison compare_solvers(const std::optional<Problem>& problem, std::optional<Noise> noise,
-                           const std::vector<Entrant>& entrants, bool all,
-                           const Settings& settings) {
-  return interruptibly(settings.execution.threads, [=](const Execution& execution) {
-    const std::vector<Problem> problems =
-        problem ? std::vector{*problem} : comparison::built_in_suite(noise, execution);
-    std::vector<Entrant> entered = entrants;
-    std::erase_if(entered, [&](const Entrant& one) {
-      return all && comparison::eligible({one.solver}, problems, settings.coordinates).empty();
-    });
-    return comparison::compare(problems, entered,
-                               {.tolerance = settings.tolerance,
-                                .coordinates = settings.coordinates,
-                                .execution = execution});
-  });
-}
 
 // The rows as JSON, and the picture.
 std::pair<std::string, std::string> run_experiment(const std::string& name,
@@ -121,37 +90,6 @@ std::string cone_file(const Model& model, const HeldQueries& asked, const Settin
 }  // namespace
 
 void bind_reports(nb::module_& module) {
-  using nb::arg;
-  nb::class_<Problem>(module, "Problem").def_static("make", own_problem);
-  nb::class_<Entrant>(module, "Entrant").def(nb::init<SolverInfo, SolverOptions, std::string>());
-  nb::enum_<Grouping>(module, "Grouping")
-      .value("solver", Grouping::solver)
-      .value("noise", Grouping::noise)
-      .value("problem", Grouping::problem);
-
-  nb::class_<Comparison>(module, "Comparison")
-      .def("scores",
-           [](const Comparison& all, Grouping grouping, bool json) {
-             return score_table(all, json ? Format::json : Format::table, grouping);
-           })
-      .def("raw_rows",
-           [](const Comparison& all) {
-             std::string json;
-             write_raw_rows(all, Format::json, [&](std::string_view text) { json += text; });
-             return json;
-           })
-      .def("html", comparison::html_report);
-  module.def("compare", compare_solvers, arg().none(), arg().none(), arg(), arg(), arg());
-
-  module.def("check_solver", [](const SolverInfo& solver, const SolverOptions& options) {
-    return interruptibly(0, [=](const Execution& execution) {
-      std::vector<std::tuple<std::string, bool, std::string>> results;
-      for (const auto& [name, passed, detail] : check_solver(solver, options, {}, execution)) {
-        results.emplace_back(name, passed, detail);
-      }
-      return results;
-    });
-  });
   module.attr("EXPERIMENT_TOLERANCE") = experiments::kTolerance;
   module.def("experiment", run_experiment);
   nb::class_<plot::ResultPlot>(module, "Plot")

@@ -143,13 +143,16 @@ void bind_solvers(nb::module_& module) {
       .value("spectral", Coordinates::spectral)
       .value("sample", Coordinates::sample);
 
+  nb::enum_<Assist>(module, "Assist").value("full", Assist::full).value("none", Assist::none);
+
   nb::class_<Settings>(module, "Settings")
       .def_static("make", [](double tolerance, Coordinates coordinates, SolverOptions options,
-                             int threads) {
+                             int threads, Assist assist) {
         return Settings{.tolerance = tolerance,
                         .coordinates = coordinates,
                         .solver_options = std::move(options),
-                        .execution = {.threads = threads}};
+                        .execution = {.threads = threads},
+                        .assist = assist};
       });
 
   nb::class_<LentObjective>(module, "Objective",
@@ -183,7 +186,10 @@ void bind_solvers(nb::module_& module) {
       });
 
   module.def("version", version);
-  module.def("find_solver", find_solver);
+  module.def("find_solver",
+             [](std::string_view name, Noise noise, Coordinates coordinates, Assist assist) {
+               return choose_solver(name, noise, {.coordinates = coordinates, .assist = assist});
+             });
   module.def("available_solvers", [] {
     std::vector<std::string> failures;
     std::vector<SolverInfo> solvers = available_solvers(&failures);

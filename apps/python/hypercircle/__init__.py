@@ -3,7 +3,7 @@
 from hypercircle import _core
 from hypercircle._core import Objective, Solver
 from hypercircle._internal.problem import kernel_matrix
-from hypercircle.comparison import Comparison, compare, experiment
+from hypercircle.comparison import Comparison, compare, experiment, export_suite
 from hypercircle.covariance import Covariance
 from hypercircle.errors import InfeasibleError, SolverError, TuningWarning
 from hypercircle.problems import Batch, Cones, DualProblem, KernelForm, SpectralForm, Verdict
@@ -40,6 +40,7 @@ __all__ = [
     "check_solver",
     "compare",
     "experiment",
+    "export_suite",
     "kernel_matrix",
     "load_plugin",
     "register_solver",

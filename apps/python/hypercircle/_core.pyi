@@ -19,6 +19,15 @@ class Coordinates(enum.Enum):
     spectral = 1
     sample = 2
 
+class Assist(enum.Enum):
+    full = 0
+    none = 1
+
+class Ways(enum.Enum):
+    full = 0
+    none = 1
+    both = 2
+
 class Grouping(enum.Enum):
     solver = 0
     noise = 1
@@ -53,7 +62,12 @@ class Queries:
 class Settings:
     @staticmethod
     def make(
-        tolerance: float, coordinates: Coordinates, options: dict[str, str], threads: int, /
+        tolerance: float,
+        coordinates: Coordinates,
+        options: dict[str, str],
+        threads: int,
+        assist: Assist,
+        /,
     ) -> Settings: ...
 
 class Model:
@@ -174,10 +188,25 @@ class Problem:
 
 class Entrant:
     def __init__(self, solver: Solver, options: dict[str, str], label: str, /) -> None: ...
+    def each_way(self, ways: Ways, /) -> list[Entrant]: ...
+
+class SuiteChoice:
+    def __init__(
+        self, noise: Noise | None, names: Sequence[str], samples: Sequence[int], seed: int, /
+    ) -> None: ...
+    def export(self, folder: str | os.PathLike[str], /) -> None: ...
+
+class Plan:
+    @staticmethod
+    def make(
+        settings: Settings, timeout: float | None, repeats: int | None, traced: int, /
+    ) -> Plan: ...
 
 class Comparison:
     def scores(self, grouping: Grouping, json: bool, /) -> str: ...
     def raw_rows(self) -> str: ...
+    def trace_rows(self) -> str: ...
+    def figures(self) -> dict[str, str]: ...
     def html(self) -> str: ...
 
 class Plot:
@@ -196,7 +225,8 @@ class Plot:
     def svg(self, basis: Basis, with_values: bool, /) -> str: ...
 
 def version() -> str: ...
-def find_solver(name: str, noise: Noise, coordinates: Coordinates, /) -> Solver: ...
+def find_solver(name: str, noise: Noise, coordinates: Coordinates, assist: Assist, /) -> Solver: ...
+def parse_solver(text: str, /) -> tuple[str, dict[str, str], Assist | None]: ...
 def available_solvers() -> list[Solver]: ...
 def load_plugin(file: str | os.PathLike[str], /) -> list[str]: ...
 def tune(
@@ -211,14 +241,16 @@ def tune(
     /,
 ) -> Tuning: ...
 def compare(
-    problem: Problem | None,
-    noise: Noise | None,
+    source: Problem | SuiteChoice,
     entrants: Sequence[Entrant],
     all: bool,
-    settings: Settings,
+    options: dict[str, str],
+    plan: Plan,
     /,
 ) -> Comparison: ...
-def check_solver(solver: Solver, options: dict[str, str], /) -> list[tuple[str, bool, str]]: ...
+def check_solver(
+    solver: Solver, options: dict[str, str], assist: Assist, /
+) -> list[tuple[str, bool, str]]: ...
 def experiment(name: str, solver: Solver, settings: Settings, /) -> tuple[str, str]: ...
 def cone_file(model: Model, query: Queries, settings: Settings, lower: bool, /) -> str: ...
 def write_file(path: str, text: str, /) -> None: ...

@@ -16,7 +16,7 @@ from hypercircle._internal.problem import Fitted, KernelLike, Problem
 from hypercircle._internal.questions import ask, is_dask
 from hypercircle.errors import TuningWarning
 from hypercircle.results import Bounds, Bracket, Picture, Text, Witness, Witnesses
-from hypercircle.solvers import SolverLike, Solving
+from hypercircle.solvers import Assist, SolverLike, Solving
 
 Bound: TypeAlias = float | Literal["tune"] | None
 NoiseNorm: TypeAlias = Literal["l2", "linf"]
@@ -58,6 +58,9 @@ class HypercircleRegressor(KernelEstimator):
     solver_options : dict, optional
     basis : "auto", "spectral" or "sample"
         The coordinates that the solver works in.
+    assist : "full" or "none"
+        With "none" the solver gets V itself, in one variable for each sample, once and from 0, and
+        stops by its own test. The intervals still hold, but may be loose.
     tolerance : float
         The gap to reach, as a share of an interval's width.
     threads : int, optional
@@ -68,6 +71,8 @@ class HypercircleRegressor(KernelEstimator):
         How many rounding errors of their own type the values of a kernel function, or of a
         precomputed kernel, may carry.
     """
+
+    assist: Assist = "full"  # for a pickle that was stored without one
 
     def __init__(
         self,
@@ -81,6 +86,7 @@ class HypercircleRegressor(KernelEstimator):
         solver: SolverLike = "auto",
         solver_options: Mapping[str, Any] | None = None,
         basis: Literal["auto", "spectral", "sample"] = "auto",
+        assist: Assist = "full",
         tolerance: float = 1e-6,
         threads: int | None = None,
         max_memory: int | None = None,
@@ -95,6 +101,7 @@ class HypercircleRegressor(KernelEstimator):
         self.solver = solver
         self.solver_options = solver_options
         self.basis = basis
+        self.assist = assist
         self.tolerance = tolerance
         self.threads = threads
         self.max_memory = max_memory
@@ -145,7 +152,9 @@ class HypercircleRegressor(KernelEstimator):
     def _solving(self) -> Solving:
         tolerance = checks.number("tolerance", self.tolerance)
         threads = checks.thread_count(self.threads)
-        return Solving(self.solver, self.solver_options, self.basis, tolerance, threads)
+        return Solving(
+            self.solver, self.solver_options, self.basis, tolerance, threads, self.assist
+        )
 
     def with_assumptions(
         self,

@@ -5,7 +5,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from hypercircle import _core
 from hypercircle._core import Objective, Solver
@@ -19,6 +19,7 @@ from hypercircle.problems import Batch
 # a method solve_batch(batch).
 Minimize: TypeAlias = Callable[..., Any]
 SolverLike: TypeAlias = str | Minimize
+Assist: TypeAlias = Literal["full", "none"]
 
 _registered: dict[str, Minimize] = {}
 
@@ -52,9 +53,12 @@ class Check(NamedTuple):
     detail: str  # why it failed
 
 
-def check_solver(solver: SolverLike, options: Mapping[str, Any] | None = None) -> list[Check]:
-    """Runs the conformance checks that the built-in solvers pass."""
-    return [Check(*check) for check in _core.check_solver(*resolve(solver, options))]
+def check_solver(
+    solver: SolverLike, options: Mapping[str, Any] | None = None, *, assist: Assist = "full"
+) -> list[Check]:
+    """Runs the conformance checks, which the built-in solvers pass with the assistant."""
+    way = checks.choice("assist", assist, _core.Assist)
+    return [Check(*check) for check in _core.check_solver(*resolve(solver, options), way)]
 
 
 def _wrap(name: str, solver: Minimize, options: Mapping[str, Any]) -> Solver:
@@ -102,6 +106,7 @@ def resolve(
     options: Mapping[str, Any] | None,
     noise: _core.Noise = _core.Noise.l2,
     coordinates: _core.Coordinates = _core.Coordinates.auto,
+    assist: _core.Assist = _core.Assist.full,
 ) -> tuple[Solver, dict[str, str]]:
     """The solver, and the options that the library is to pass to it."""
     if options is not None and not isinstance(options, Mapping):
@@ -113,7 +118,7 @@ def resolve(
         raise ValueError(f"solver must be a name, a function or a class, not {solver!r}")
     if solver in _registered:
         return _wrap(solver, _registered[solver], options), {}
-    found = _core.find_solver(solver, noise, coordinates)
+    found = _core.find_solver(solver, noise, coordinates, assist)
     return found, {str(key): str(value) for key, value in options.items()}
 
 
@@ -126,15 +131,23 @@ class Solving:
     basis: str
     tolerance: float
     threads: int
+    assist: str = "full"
 
     def prepare(self, noise: str) -> tuple[Solver, _core.Settings]:
         coordinates = checks.choice("basis", self.basis, _core.Coordinates)
+        assist = checks.choice("assist", self.assist, _core.Assist)
         solver, options = resolve(
-            self.solver, self.options, checks.choice("noise", noise, _core.Noise), coordinates
+            self.solver,
+            self.options,
+            checks.choice("noise", noise, _core.Noise),
+            coordinates,
+            assist,
         )
         if options:
             solver.check_options(options)
-        return solver, _core.Settings.make(self.tolerance, coordinates, options, self.threads)
+        return solver, _core.Settings.make(
+            self.tolerance, coordinates, options, self.threads, assist
+        )
 
     def __call__(self, fitted: Fitted, queries: _core.Queries) -> Array:
         return fitted.model(self.threads).bound(queries, *self.prepare(fitted.numbers["noise"]))

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,22 @@ std::vector<std::string> load_plugin(const std::filesystem::path& file);
 // Registry::choose, which looks among those plugins only for a name that is not yet registered.
 [[nodiscard]] SolverInfo find_solver(std::string_view name, Noise noise = Noise::l2,
                                      Coordinates coordinates = Coordinates::automatic);
+
+// The same for a call with these settings. Unassisted, "auto" is newton, which takes V as it is.
+[[nodiscard]] SolverInfo choose_solver(std::string_view name, Noise noise,
+                                       const Settings& settings);
+
+// An InputError if a specialised solver is to run unassisted.
+void check_assist(const SolverInfo& solver, Assist assist);
+
+// NAME, or NAME:KEY=VALUE:KEY=VALUE. The key `assist` is not one of the solver's options.
+struct SolverSpelling {
+  std::string name;
+  SolverOptions options{};
+  std::optional<Assist> assist{};
+};
+// The text may also be a registered name that has a colon.
+[[nodiscard]] SolverSpelling parse_solver(const std::string& text);
 
 struct Options {
   std::string solver = "auto";

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "hypercircle/execution.h"
-#include "hypercircle/solver.h"
+#include "hypercircle/intervals.h"
 
 namespace hypercircle {
 
@@ -21,6 +21,7 @@ struct Check {
 [[nodiscard]] std::vector<Check> check_solver(const SolverInfo& solver,
                                               const SolverOptions& options = {},
                                               std::optional<double> timeout = {},
-                                              const Execution& execution = {});
+                                              const Execution& execution = {},
+                                              Assist assist = Assist::full);
 
 }  // namespace hypercircle

@@ -18,6 +18,8 @@ namespace hypercircle::comparison {
 // Every solver runs at each of these tolerances, and at the plan's own.
 inline constexpr std::array kGaps{1e-3, 1e-6, 1e-9};
 inline constexpr Index kMostQueries = 100'000;
+inline constexpr int kMostRepeats = 10'000;
+inline constexpr Index kMostTraced = 1000;
 
 struct Problem {
   std::string name;
@@ -37,22 +39,29 @@ struct Entrant {
   SolverInfo solver;
   SolverOptions options{};
   std::string label{};  // if empty, the solver's name, with ":assist=none" if it is unassisted
+  Assist assist = Assist::full;
 
-  [[nodiscard]] bool assisted() const { return !label.ends_with(":assist=none"); }
+  [[nodiscard]] bool assisted() const { return assist == Assist::full; }
+  // Unassisted, the coordinates are the samples', whatever is asked.
+  [[nodiscard]] bool accepts(const Problem& problem, Coordinates coordinates) const;
 };
 
+// With the assistant, without it, or once in each way.
+enum class Ways : std::uint8_t { full, none, both };
+
+inline constexpr std::string_view kUnassistedSuffix = ":assist=none";
 // What the assistant does, for the reader of a table that has entries without it.
 inline constexpr std::string_view kAssistantSentence =
     "The assistant picks the coordinates and the start, rescales and smooths V, restarts the "
-    "solver, and stops it once the gap is certified; with assist=none the solver gets V itself, "
-    "once, from c = 0, and stops by its own test.";
+    "solver,\nand stops it once the gap is certified; with assist=none the solver gets V itself, "
+    "once,\nfrom c = 0, and stops by its own test.";
 
 struct Plan {
   double tolerance = 1e-6;
   Coordinates coordinates = Coordinates::automatic;
   Execution execution{.threads = 1};
-  // If set, each solver gets a process of its own, and loses it after this many seconds on one
-  // end of an interval. No other thread may be using the library then.
+  // If set, each solver gets a process for each problem, and loses it after this many seconds on
+  // one end of an interval. No other thread may be using the library then.
   std::optional<double> timeout{};
   // Told the share of the work that is done, on the calling thread.
   std::function<void(double)> progress{};
@@ -60,10 +69,12 @@ struct Plan {
   std::optional<int> repeats{};
   // How many of each problem's queries, evenly spaced, are solved once more for their traces.
   Index traced = 0;
+  // Stands in for fork(), in a host that must prepare for one, as an interpreter must.
+  std::function<int()> fork{};
 };
 
-// A solver that throws or crashes has failed. After a timeout, that problem's other runs are not
-// run.
+// A solver that throws or crashes has failed. After a crash or a timeout, its later runs on that
+// problem are not run.
 enum class Outcome : std::uint8_t { not_run, finished, failed, timed_out };
 
 // One solver on one problem at one tolerance. Times are per interval, in calls with all the
@@ -73,7 +84,7 @@ struct Run {
   std::size_t problem;
   double tolerance;
   Outcome outcome = Outcome::not_run;
-  std::string failure{};  // what happened, if it failed or timed out
+  std::string failure{};  // what happened, if it or its trace failed or timed out
   Intervals intervals{};  // empty unless it finished
   int repeats = 0;        // timed passes
   double seconds = NAN;   // of the median pass
@@ -90,9 +101,9 @@ struct Trace {
   struct Step {
     int evaluations;  // the solver's own so far, or 0 if it counts none
     double seconds;   // the solver's own so far
-    double bound;
-    double gap;    // how far the bound can be from the true end
-    double width;  // of the best interval
+    double bound;     // of V
+    double gap;       // how far the bound can be from the true end
+    double width;     // of the best interval
   };
   std::size_t entrant;
   std::size_t problem;
@@ -122,7 +133,15 @@ struct Comparison {
 // Those solvers that accept any of the problems, with their default options.
 [[nodiscard]] std::vector<Entrant> eligible(const std::vector<SolverInfo>& solvers,
                                             const std::vector<Problem>& problems,
-                                            Coordinates coordinates = Coordinates::automatic);
+                                            Coordinates coordinates = Coordinates::automatic,
+                                            Ways ways = Ways::full);
+
+// An entrant for each way, with its label. `both` enters a specialised solver only once, assisted.
+[[nodiscard]] std::vector<Entrant> each_way(Entrant entrant, Ways ways);
+
+// Gives each option to the entrants that have its key and no value for it. A key that none has is
+// an InputError.
+void share_options(std::vector<Entrant>& entrants, const SolverOptions& options);
 
 // Each entrant runs the problems that it accepts. Its failure is a result, but accepting none or
 // having an unknown option is an InputError.

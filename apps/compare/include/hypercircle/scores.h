@@ -56,13 +56,18 @@ struct Profile {
 
 [[nodiscard]] std::vector<Profile> profiles(const Comparison& all, Noise noise, double tolerance);
 
-// A row for each score.
+// A row for each score. For a terminal, accuracy and time are two tables. In JSON, each row also
+// has the machine and the versions.
 [[nodiscard]] std::string score_table(const Comparison& all, Format format,
                                       Grouping grouping = Grouping::solver);
 
 // A row for each interval of each run. The sink gets the text in order, one call at a time.
 void write_raw_rows(const Comparison& all, Format format,
                     const std::function<void(std::string_view)>& sink);
+
+// A row for each step of each trace.
+void write_trace_rows(const Comparison& all, Format format,
+                      const std::function<void(std::string_view)>& sink);
 
 // One HTML page that has no scripts and loads nothing.
 [[nodiscard]] std::string html_report(const Comparison& all);
