@@ -38,7 +38,7 @@ Outcome primer_experiment(const Execution& execution) {
     plot::Chart& chart =
         figure.charts.emplace_back(plot::Axis{"x"}, plot::Axis{"y"}, kernel.expression());
     chart.show_y({-3, 21});
-    chart.line(values(at), values(truth(at)), {"#9aa3b0", "truth", 1.3, true});
+    chart.line(values(at), values(truth(at)), {"#9aa3b0", "truth", 1.3, plot::kDashed});
     const Basis basis({x, y}, kernel);
     for (std::size_t i = 0; i < rhos.size(); ++i) {
       const Ridge ridge(basis, rhos[i], execution);

@@ -6,6 +6,7 @@ hypercircle_layer(
           map.cc
           marks.cc
           result_plot.cc
+          style.cc
           text.cc
           results/cells.cc
           results/raster.cc

@@ -41,6 +41,29 @@ Range extent(const Axis& axis, Values values) {
   return range.padded(0);
 }
 
+// In as many equal columns as fit, read downward.
+Chart::Drawing draw_legend(const std::vector<Style>& entries, double width) {
+  constexpr double kSwatch = 46;  // long enough to show the dashes on both sides of a marker
+  constexpr double kIndent = kSwatch + 8;
+  constexpr double kGap = 14;
+  constexpr double kLine = 19;
+  if (entries.empty()) return {"", 0};
+  double widest = 0;
+  for (const Style& entry : entries) widest = std::max(widest, text_width(entry.legend, 12) + 1);
+  const double room = std::min(widest, width - kIndent - kGap);
+  const double column = kIndent + room + kGap;
+  const auto columns = std::max<std::size_t>(static_cast<std::size_t>(width / column), 1);
+  const std::size_t rows = (entries.size() + columns - 1) / columns;
+  Chart::Drawing result{"", kLine * static_cast<double>(rows) + 4};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::size_t across = i / rows;
+    result.svg += moved(column * static_cast<double>(across), kLine * static_cast<double>(i % rows),
+                        Mark{Mark::Kind::line, entries[i], {}}.swatch(kSwatch) +
+                            text_element(kIndent, 10, entries[i].legend, {.colour = kInk, .room = room}));
+  }
+  return result;
+}
+
 }  // namespace
 
 Chart::Chart(Axis x, Axis y, std::string title, double height)
@@ -200,6 +223,9 @@ std::string Figure::svg() const {
     }
     y += height;
   }
+  const Chart::Drawing key = draw_legend(legend, width - kEdge - left_margin);
+  if (!legend.empty()) body += moved(kEdge + left_margin, y, key.svg);
+  y += key.height;
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" )"
       R"(viewBox="0 0 {0:.0f} {1:.0f}" role="img" stroke-linecap="round" stroke-linejoin="round" )"

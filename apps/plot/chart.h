@@ -69,6 +69,8 @@ struct Figure {
   std::vector<Chart> charts{};
   std::size_t columns = 1;
   double width = 880;
+  // Lines that all the charts share, listed below them.
+  std::vector<Style> legend{};
 
   // An <svg> element with no ids, styles or links: a file by itself, or part of an HTML page.
   [[nodiscard]] std::string svg() const;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace hypercircle::plot {
@@ -11,6 +10,7 @@ namespace {
 
 // Past this many, dots are drawn small and without a rim.
 constexpr std::size_t kManyDots = 600;
+constexpr double kSignRadius = 3.6;  // of the markers along a line
 
 // To a tenth of a pixel: `down` and `up` as on the page, so that a band only grows.
 double nearest(double pixel) { return std::round(10 * pixel) / 10; }
@@ -53,7 +53,61 @@ std::string stroke(std::string_view path, std::string_view colour, double width,
                      path, colour, width, more);
 }
 
+std::string markers(const std::vector<Point>& pixels, const Style& style, double radius) {
+  if (pixels.empty()) return {};
+  const std::string outline = marker_outline(style.marker, radius);
+  std::string path;
+  for (const Point at : pixels) path += fmt::format("M{} {}{}", nearest(at.x), nearest(at.y), outline);
+  return fmt::format(R"(<path d="{}" fill="{}" stroke="{}" stroke-width="{}"/>)"
+                     "\n",
+                     path, style.hollow ? "#fff" : style.colour, style.colour,
+                     style.hollow ? 1.2 : 0.5);
+}
+
+std::vector<Point> pixels(const std::vector<Point>& points, const Frame& frame) {
+  std::vector<Point> placed;
+  for (const Point point : points) {
+    const Point at = frame.pixel(point);
+    if (!std::isnan(at.x + at.y)) placed.push_back(at);
+  }
+  return placed;
+}
+
+// Evenly along a line, from a start that depends on the style: lines that coincide show the signs
+// of each.
+std::vector<Point> signs_along(const std::vector<Point>& line, const Style& style) {
+  constexpr double kSpacing = 110;  // pixels
+  const double phase = static_cast<double>(style.marker) * 3 / 8 + (style.hollow ? 1.0 / 16 : 0);
+  double ahead = kSpacing * (0.1 + std::fmod(phase, 1));
+  std::vector<Point> signs;
+  for (std::size_t i = 1; i < line.size(); ++i) {
+    const Point from = line[i - 1];
+    const Point to = line[i];
+    const double length = std::hypot(to.x - from.x, to.y - from.y);
+    while (ahead < length) {
+      signs.push_back({std::lerp(from.x, to.x, ahead / length), std::lerp(from.y, to.y, ahead / length)});
+      ahead += kSpacing;
+    }
+    ahead -= length;
+  }
+  if (signs.empty() && !line.empty()) signs.push_back(line.back());
+  return signs;
+}
+
+std::string draw_line(const Mark& mark, const Frame& frame) {
+  const Style& style = mark.style;
+  std::string path;
+  trace(path, mark.points, frame, nearest);
+  std::string svg = stroke(path, style.colour, style.size,
+      style.dashes.empty() ? "" : fmt::format(R"( stroke-dasharray="{}")", style.dashes));
+  if (style.marker == Marker::none) return svg;
+  return svg + markers(signs_along(pixels(mark.points, frame), style), style, kSignRadius);
+}
+
 std::string draw_dots(const Mark& mark, const Frame& frame) {
+  if (mark.style.marker != Marker::none) {
+    return markers(pixels(mark.points, frame), mark.style, mark.style.size);
+  }
   const std::string path = stamps(mark.points, frame, "h0");
   if (mark.points.size() > kManyDots) {
     return stroke(path, mark.style.colour, mark.style.size, R"( opacity=".6")");
@@ -84,12 +138,6 @@ std::string draw_bars(const Mark& mark, const Frame& frame) {
 
 }  // namespace
 
-std::string series_colour(std::size_t index) {
-  constexpr std::array kColours{"#1d5fd1", "#e0700b", "#0b9468", "#c2409a", "#47a9dc",
-                                "#8a5a2b", "#6d45c4", "#a8a100", "#d1302f", "#66707d"};
-  return kColours.at(index % kColours.size());
-}
-
 Point Frame::pixel(Point point) const {
   // Far enough outside that a clipped line keeps its slope, and near enough for any renderer.
   constexpr double kFar = 100;
@@ -112,17 +160,18 @@ std::string Mark::draw(const Frame& frame) const {
     case Kind::line:
       break;
   }
-  std::string path;
-  trace(path, points, frame, nearest);
-  return stroke(path, style.colour, style.size, style.dashed ? R"( stroke-dasharray="5 5")" : "");
+  return draw_line(*this, frame);
 }
 
-std::string Mark::swatch() const {
+std::string Mark::swatch(double width) const {
   Mark sample{kind, style, {{0.5, 0}}, {{0.5, 1}}};
   if (kind == Kind::dots) sample.points = {{0.5, 0.5}};
   if (kind == Kind::line) sample.points = {{0, 0.5}, {1, 0.5}};
   if (kind == Kind::band) sample = {kind, style, {{0, 0}, {1, 0}}, {{0, 1}, {1, 1}}};
-  return sample.draw({{0, 1}, {0, 1}, 20, 12});
+  const Frame box{{0, 1}, {0, 1}, width, 12};
+  if (kind != Kind::line || style.marker == Marker::none) return sample.draw(box);
+  sample.style.marker = Marker::none;
+  return sample.draw(box) + markers({{width / 2, 6}}, style, kSignRadius);
 }
 
 }  // namespace hypercircle::plot

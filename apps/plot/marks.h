@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/plot/axis.h"
+#include "apps/plot/style.h"
 
 namespace hypercircle::plot {
 
@@ -13,16 +14,6 @@ struct Point {
   double x;
   double y;
 };
-
-struct Style {
-  std::string colour;
-  std::string legend{};  // any bytes; empty for no entry
-  double size = 1.8;     // a line's width, or a dot's radius
-  bool dashed = false;
-};
-
-// Distinct colours, also to colour-blind readers, for the first several series.
-[[nodiscard]] std::string series_colour(std::size_t index);
 
 // The area inside a chart's axes, in pixels from its top left corner.
 struct Frame {
@@ -43,8 +34,8 @@ struct Mark {
   std::vector<Point> upper{};  // their upper ends
 
   [[nodiscard]] std::string draw(const Frame& frame) const;
-  // A sample for the legend, in a box of 20 by 12 pixels.
-  [[nodiscard]] std::string swatch() const;
+  // A sample for the legend, in a box that is 12 pixels high.
+  [[nodiscard]] std::string swatch(double width = 20) const;
 };
 
 enum class Palette : std::uint8_t { cool, warm };
