@@ -12,9 +12,12 @@ hypercircle_layer(
           suite_export.cc
           tables.cc
           trial.cc
+          report/convergence.cc
           report/figures.cc
           report/machine.cc
           report/report.cc
+          report/scaling.cc
+          report/series.cc
   USES plot table
   CALLS host
   LIBRARIES TBB::tbb)

@@ -47,8 +47,10 @@ plot::Chart error_chart(const Design& design, const Column& ridge, const Column&
   using plot::series_colour;
   plot::Chart chart({"ρ", plot::Scale::log}, {"sum of squared errors", plot::Scale::log},
                     "Errors at the test points");
-  chart.line(kRhos, design.printed_midpoint, {series_colour(0), "midpoint, as printed", 1.3, plot::kDashed});
-  chart.line(kRhos, design.printed_ridge, {series_colour(1), "ridge, as printed", 1.3, plot::kDashed});
+  chart.line(kRhos, design.printed_midpoint,
+             {series_colour(0), "midpoint, as printed", 1.3, plot::kDashed});
+  chart.line(kRhos, design.printed_ridge,
+             {series_colour(1), "ridge, as printed", 1.3, plot::kDashed});
   chart.line(kRhos, midpoint, {series_colour(0), "midpoint, worst α"});
   chart.line(kRhos, ridge, {series_colour(1), "ridge"});
   chart.dots(kRhos, midpoint, {series_colour(0), "", 3});

@@ -57,9 +57,10 @@ Chart::Drawing draw_legend(const std::vector<Style>& entries, double width) {
   Chart::Drawing result{"", kLine * static_cast<double>(rows) + 4};
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const std::size_t across = i / rows;
-    result.svg += moved(column * static_cast<double>(across), kLine * static_cast<double>(i % rows),
-                        Mark{Mark::Kind::line, entries[i], {}}.swatch(kSwatch) +
-                            text_element(kIndent, 10, entries[i].legend, {.colour = kInk, .room = room}));
+    result.svg +=
+        moved(column * static_cast<double>(across), kLine * static_cast<double>(i % rows),
+              Mark{Mark::Kind::line, entries[i], {}}.swatch(kSwatch) +
+                  text_element(kIndent, 10, entries[i].legend, {.colour = kInk, .room = room}));
   }
   return result;
 }

@@ -57,7 +57,8 @@ std::string markers(const std::vector<Point>& pixels, const Style& style, double
   if (pixels.empty()) return {};
   const std::string outline = marker_outline(style.marker, radius);
   std::string path;
-  for (const Point at : pixels) path += fmt::format("M{} {}{}", nearest(at.x), nearest(at.y), outline);
+  for (const Point at : pixels)
+    path += fmt::format("M{} {}{}", nearest(at.x), nearest(at.y), outline);
   return fmt::format(R"(<path d="{}" fill="{}" stroke="{}" stroke-width="{}"/>)"
                      "\n",
                      path, style.hollow ? "#fff" : style.colour, style.colour,
@@ -85,7 +86,8 @@ std::vector<Point> signs_along(const std::vector<Point>& line, const Style& styl
     const Point to = line[i];
     const double length = std::hypot(to.x - from.x, to.y - from.y);
     while (ahead < length) {
-      signs.push_back({std::lerp(from.x, to.x, ahead / length), std::lerp(from.y, to.y, ahead / length)});
+      signs.push_back(
+          {std::lerp(from.x, to.x, ahead / length), std::lerp(from.y, to.y, ahead / length)});
       ahead += kSpacing;
     }
     ahead -= length;
@@ -98,8 +100,9 @@ std::string draw_line(const Mark& mark, const Frame& frame) {
   const Style& style = mark.style;
   std::string path;
   trace(path, mark.points, frame, nearest);
-  std::string svg = stroke(path, style.colour, style.size,
-      style.dashes.empty() ? "" : fmt::format(R"( stroke-dasharray="{}")", style.dashes));
+  std::string svg =
+      stroke(path, style.colour, style.size,
+             style.dashes.empty() ? "" : fmt::format(R"( stroke-dasharray="{}")", style.dashes));
   if (style.marker == Marker::none) return svg;
   return svg + markers(signs_along(pixels(mark.points, frame), style), style, kSignRadius);
 }

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "apps/compare/report/series.h"
 #include "apps/compare/stopwatch.h"
-#include "apps/plot/chart.h"
-#include "apps/plot/text.h"
 #include "apps/table/output.h"
 #include "hypercircle/figures.h"
 #include "hypercircle/scores.h"
@@ -18,143 +17,62 @@ namespace {
 using plot::Chart;
 using plot::Scale;
 
-constexpr double kWidth = 1080;
-// A logarithmic axis has no place for zero.
-constexpr double kSmallestShare = 1e-16;
-
-struct Series {
-  std::vector<double> x;
-  std::vector<double> y;
-
-  void add(double at, double value) {
-    x.push_back(at);
-    y.push_back(value);
-  }
-};
-
-// The page's own legend names the colours.
-plot::Style style(std::size_t entrant, double size) {
-  return {plot::series_colour(entrant), "", size};
-}
-
-bool has(const Comparison& all, const Run& run, Noise noise) {
-  return !run.intervals.empty() && all.problems[run.problem].noise() == noise;
-}
-
-// Some of one problem's queries: along the input if there is one, or else numbered.
-Chart midpoints_chart(const Comparison& all, std::size_t index) {
-  const Problem& problem = all.problems[index];
-  const Queries& queries = problem.queries;
-  const bool along_input = queries.rows().cols() == 1 && !queries.weights() && !queries.k00();
-  std::vector<double> x;
-  std::vector<double> lower;
-  std::vector<double> upper;
-  constexpr Index kMostShown = 16;
-  const Index shown = std::min(queries.size(), kMostShown);
-  const auto query_at = [&](Index i) {
-    return i * (queries.size() - 1) / std::max<Index>(shown - 1, 1);
-  };
-  for (Index i = 0; i < shown; ++i) {
-    const Index query = query_at(i);
-    x.push_back(along_input ? queries.rows()(query, 0) : static_cast<double>(query + 1));
-    lower.push_back(all.best[index][query].lower);
-    upper.push_back(all.best[index][query].upper);
-  }
-  const plot::Axis axis = along_input ? problem.input : plot::Axis{"query"};
-  Chart chart(axis, {problem.response}, "Midpoints and best intervals: " + problem.name, 280);
-  chart.bars(x, lower, upper, {"#9aa3b0", "", 1});
+std::vector<const Run*> finished_runs(const Comparison& all, Noise noise) {
   std::vector<const Run*> runs;
   for (const Run& run : all.runs) {
-    if (run.problem == index && run.tolerance == all.plan.tolerance && !run.intervals.empty()) {
-      runs.push_back(&run);
-    }
+    if (!run.intervals.empty() && all.problems[run.problem].noise() == noise) runs.push_back(&run);
   }
-  // Side by side, so that equal midpoints do not hide each other.
-  const plot::Range range = chart.x_range();
-  const double step = 0.045 * (range.high - range.low) / static_cast<double>(runs.size() + 1);
+  return runs;
+}
+
+Series profile_steps(const Profile& profile, double last) {
+  Series steps{{1}, {0}};
+  const std::vector<double>& ratios = profile.ratios;
+  for (std::size_t i = 0; i < ratios.size(); ++i) {
+    if (i + 1 < ratios.size() && ratios[i + 1] == ratios[i]) continue;
+    steps.add(ratios[i], steps.y.back());
+    steps.add(ratios[i], 100 * static_cast<double>(i + 1) / static_cast<double>(profile.intervals));
+  }
+  steps.add(last, steps.y.back());
+  return steps;
+}
+
+// A few of one problem's queries, with every solver's midpoint side by side at each.
+Chart midpoints_chart(const Comparison& all, Pen& pen, std::size_t index,
+                      std::vector<const Run*> runs) {
+  std::erase_if(runs, [&](const Run* run) { return run->problem != index; });
+  const Problem& problem = all.problems[index];
+  const Index queries = problem.queries.size();
+  constexpr Index kMostDots = 56;  // that fit across the chart
+  const Index shown = std::clamp<Index>(kMostDots / (std::ssize(runs) + 2), 1, queries);
+  const auto query_at = [&](Index i) { return i * (queries - 1) / std::max<Index>(shown - 1, 1); };
+  Series lower;
+  std::vector<double> upper;
+  for (Index i = 0; i < shown; ++i) {
+    lower.add(static_cast<double>(i + 1), all.best[index][query_at(i)].lower);
+    upper.push_back(all.best[index][query_at(i)].upper);
+  }
+  Chart chart({fmt::format("{} of the {} queries", shown, queries)}, {problem.response},
+              "Midpoints and best intervals: " + problem.name, 280);
+  chart.show_x({0.5, static_cast<double>(shown) + 0.5});
+  chart.bars(lower.x, lower.y, upper, {"#9aa3b0", "", 1});
+  const double step = 1 / static_cast<double>(runs.size() + 2);
   double shift = -step * (static_cast<double>(runs.size()) - 1) / 2;
   for (const Run* run : runs) {
     Series dots;
-    for (Index i = 0; i < shown; ++i) {
-      dots.add(axis.value(axis.position(x[i]) + shift), run->intervals[query_at(i)].midpoint);
-    }
-    chart.dots(dots.x, dots.y, style(run->entrant, 2.2));
+    for (Index i = 0; i < shown; ++i)
+      dots.add(lower.x[i] + shift, run->intervals[query_at(i)].midpoint);
+    pen.dots(chart, run->entrant, dots, 3.2);
     shift += step;
   }
   return chart;
 }
 
-}  // namespace
-
-std::string tolerance_text(double tolerance) {
-  return plot::typeset(fmt::format("{:.0e}", tolerance));
-}
-
-std::string profile_figure(const Comparison& all, Noise noise) {
-  plot::Figure figure{.columns = kGaps.size(), .width = kWidth};
-  for (const double gap : kGaps) {
-    const std::vector<Profile> curves = profiles(all, noise, gap);
-    double last = 10;
-    for (const Profile& profile : curves) {
-      if (!profile.ratios.empty()) last = std::max(last, 1.3 * profile.ratios.back());
-    }
-    Chart& chart =
-        figure.charts.emplace_back(plot::Axis{"time, as a multiple of the fastest", Scale::log},
-                                   plot::Axis{"% solved"}, "Gap " + tolerance_text(gap), 230);
-    chart.show_y({-2, 102});
-    for (const Profile& profile : curves) {
-      Series steps{{1}, {0}};
-      for (const double ratio : profile.ratios) {
-        const double below = steps.y.back();
-        steps.add(ratio, below);
-        steps.add(ratio, below + 100.0 / static_cast<double>(profile.intervals));
-      }
-      steps.add(last, steps.y.back());
-      chart.line(steps.x, steps.y, style(profile.entrant, 2));
-    }
-  }
-  return figure.svg();
-}
-
-std::string accuracy_figure(const Comparison& all, Noise noise) {
-  struct Cloud {
-    std::vector<double> seconds;
-    std::vector<double> gaps;
-  };
-  std::map<std::size_t, std::map<double, Cloud>> clouds;
-  for (const Run& run : all.runs) {
-    if (!has(all, run, noise)) continue;
-    Cloud& cloud = clouds[run.entrant][run.tolerance];
-    cloud.seconds.push_back(run.seconds);
-    for (const Interval& interval : run.intervals) {
-      cloud.gaps.push_back(
-          std::fmax(interval.gap / (interval.upper - interval.lower), kSmallestShare));
-    }
-  }
-  plot::Figure figure{.columns = 2, .width = kWidth};
-  for (const bool worst : {false, true}) {
-    Chart& chart = figure.charts.emplace_back(
-        plot::Axis{"microseconds per interval", Scale::log}, plot::Axis{"gap / width", Scale::log},
-        worst ? "The largest certified gap" : "The median certified gap", 260);
-    for (const auto& [entrant, by_tolerance] : clouds) {
-      Series series;
-      for (const auto& [tolerance, cloud] : by_tolerance) {
-        series.add(1e6 * median(cloud.seconds),
-                   worst ? std::ranges::max(cloud.gaps) : median(cloud.gaps));
-      }
-      chart.line(series.x, series.y, style(entrant, 1.6));
-      chart.dots(series.x, series.y, style(entrant, 3.5));
-    }
-  }
-  return figure.svg();
-}
-
-std::string midpoint_figure(const Comparison& all, Noise noise) {
+Chart distances_chart(const Comparison& all, Pen& pen, const std::vector<const Run*>& runs) {
   std::map<std::size_t, std::vector<double>> errors;
-  for (const Run& run : all.runs) {
-    if (!has(all, run, noise) || run.tolerance != all.plan.tolerance) continue;
-    for (std::size_t query = 0; query < run.intervals.size(); ++query) {
-      errors[run.entrant].push_back(std::max(all.midpoint_error(run, query), kSmallestShare));
+  for (const Run* run : runs) {
+    for (std::size_t query = 0; query < run->intervals.size(); ++query) {
+      errors[run->entrant].push_back(std::fmax(all.midpoint_error(*run, query), kSmallestShare));
     }
   }
   Chart chart({"% of intervals, from the closest"}, {"distance / width", Scale::log},
@@ -167,20 +85,92 @@ std::string midpoint_figure(const Comparison& all, Noise noise) {
       quantiles.add(100.0 * static_cast<double>(step) / kSteps,
                     distances[step * (distances.size() - 1) / kSteps]);
     }
-    chart.line(quantiles.x, quantiles.y, style(entrant, 2));
+    pen.curve(chart, entrant, quantiles);
   }
-  const auto first = std::ranges::find(all.problems, noise, &Problem::noise) - all.problems.begin();
-  return plot::Figure{.charts = {midpoints_chart(all, first), chart}, .columns = 2, .width = kWidth}
-      .svg();
+  return chart;
+}
+
+}  // namespace
+
+std::string profile_figure(const Comparison& all, Noise noise) {
+  if (finished_runs(all, noise).empty()) return {};
+  Pen pen(all);
+  std::vector<Chart> charts;
+  for (const double gap : kGaps) {
+    const std::vector<Profile> curves = profiles(all, noise, gap);
+    double last = 10;
+    for (const Profile& profile : curves) {
+      if (!profile.ratios.empty()) last = std::max(last, 2 * profile.ratios.back());
+    }
+    Chart& chart = charts.emplace_back(plot::Axis{"time, as a multiple of the fastest", Scale::log},
+                                       plot::Axis{"% solved"}, "Gap " + tolerance_text(gap), 260);
+    chart.show_y({-3, 103});
+    for (const Profile& profile : curves) {
+      if (profile.intervals > 0) pen.curve(chart, profile.entrant, profile_steps(profile, last));
+    }
+  }
+  return pen.figure(fmt::format("Performance profiles, {} noise", name(noise)), std::move(charts),
+                    kGaps.size());
+}
+
+std::string accuracy_figure(const Comparison& all, Noise noise) {
+  struct Cloud {
+    std::vector<double> seconds;
+    std::vector<double> gaps;
+  };
+  std::map<std::size_t, std::map<double, Cloud>> clouds;
+  for (const Run* run : finished_runs(all, noise)) {
+    Cloud& cloud = clouds[run->entrant][run->tolerance];
+    cloud.seconds.push_back(run->seconds);
+    for (const Interval& interval : run->intervals) {
+      cloud.gaps.push_back(
+          std::fmax(interval.gap / (interval.upper - interval.lower), kSmallestShare));
+    }
+  }
+  if (clouds.empty()) return {};
+  Pen pen(all);
+  std::vector<Chart> charts;
+  for (const bool worst : {false, true}) {
+    Chart& chart = charts.emplace_back(
+        plot::Axis{"microseconds per interval", Scale::log}, plot::Axis{"gap / width", Scale::log},
+        worst ? "The largest certified gap" : "The median certified gap", 280);
+    for (const auto& [entrant, by_tolerance] : clouds) {
+      Series series;
+      for (const auto& [tolerance, cloud] : by_tolerance) {
+        series.add(1e6 * median(cloud.seconds),
+                   worst ? std::ranges::max(cloud.gaps) : median(cloud.gaps));
+      }
+      pen.joined_dots(chart, entrant, series);
+    }
+  }
+  return pen.figure(fmt::format("Accuracy against time, {} noise", name(noise)), std::move(charts),
+                    2);
+}
+
+std::string midpoint_figure(const Comparison& all, Noise noise) {
+  std::vector<const Run*> runs = finished_runs(all, noise);
+  std::erase_if(runs, [&](const Run* run) { return run->tolerance != all.plan.tolerance; });
+  if (runs.empty()) return {};
+  Pen pen(all);
+  const std::size_t first = std::ranges::min(runs, {}, &Run::problem)->problem;
+  return pen.figure(fmt::format("Midpoints, {} noise", name(noise)),
+                    {midpoints_chart(all, pen, first, runs), distances_chart(all, pen, runs)}, 2);
 }
 
 std::vector<NamedFigure> figures(const Comparison& all) {
   std::vector<NamedFigure> result;
+  const auto add = [&](Noise noise, std::string_view kind, std::string svg) {
+    if (!svg.empty()) result.push_back({fmt::format("{}-{}", name(noise), kind), std::move(svg)});
+  };
   for (const Noise noise : {Noise::l2, Noise::linf}) {
-    if (std::ranges::count(all.problems, noise, &Problem::noise) == 0) continue;
-    result.push_back({fmt::format("{}-profiles", name(noise)), profile_figure(all, noise)});
-    result.push_back({fmt::format("{}-accuracy", name(noise)), accuracy_figure(all, noise)});
-    result.push_back({fmt::format("{}-midpoints", name(noise)), midpoint_figure(all, noise)});
+    add(noise, "profiles", profile_figure(all, noise));
+    add(noise, "accuracy", accuracy_figure(all, noise));
+    add(noise, "midpoints", midpoint_figure(all, noise));
+    add(noise, "samples", scaling_figure(all, noise));
+  }
+  for (std::size_t problem = 0; problem < all.problems.size(); ++problem) {
+    add(all.problems[problem].noise(), fmt::format("convergence-{}", problem + 1),
+        convergence_figure(all, problem));
   }
   return result;
 }

@@ -1,4 +1,4 @@
-// The report's pictures, each for the problems with one kind of noise.
+// The report's pictures. Each is empty if the comparison has nothing to show in it.
 #pragma once
 
 #include <string>
@@ -7,11 +7,12 @@
 
 namespace hypercircle::comparison {
 
+// Of the problems with one kind of noise.
 [[nodiscard]] std::string profile_figure(const Comparison& all, Noise noise);
 [[nodiscard]] std::string accuracy_figure(const Comparison& all, Noise noise);
 [[nodiscard]] std::string midpoint_figure(const Comparison& all, Noise noise);
+[[nodiscard]] std::string scaling_figure(const Comparison& all, Noise noise);
 
-// 1e-06 as "1e−6".
-[[nodiscard]] std::string tolerance_text(double tolerance);
+[[nodiscard]] std::string convergence_figure(const Comparison& all, std::size_t problem);
 
 }  // namespace hypercircle::comparison

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "apps/compare/report/figures.h"
 #include "apps/compare/report/machine.h"
-#include "apps/plot/marks.h"
+#include "apps/compare/report/series.h"
 #include "apps/plot/text.h"
 #include "hypercircle/scores.h"
 
@@ -25,17 +28,22 @@ constexpr std::string_view kHead = R"(<!DOCTYPE html>
 body { font: 15px/1.5 Helvetica, Arial, sans-serif; color: #1f2937; background: #fff;
        max-width: 1080px; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.5rem; border-bottom: 2px solid #e7eaef; }
-h3 { margin: 1.8rem 0 0; }
 p { color: #4b5563; max-width: 56rem; margin: .4rem 0; overflow-wrap: anywhere; }
 figure, .table { margin: .5rem 0; overflow-x: auto; }
+figure { margin: 1.6rem 0 .8rem; }
+figcaption { color: #4b5563; font-size: 14px; }
 figure > svg { width: 100%; min-width: 760px; height: auto; }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: .3rem .75rem; text-align: left; border-bottom: 1px solid #e7eaef; }
 th { color: #5b6472; font-weight: 600; vertical-align: bottom; }
 .figures table { width: 100%; white-space: nowrap; }
 .figures :is(th, td):not(:first-child) { text-align: right; }
-.legend span { margin-right: 1.2rem; white-space: nowrap; color: #1f2937; }
-i { display: inline-block; width: .75em; height: .75em; border-radius: 50%; margin-right: .4em; }
+.solver { white-space: nowrap; }
+.solver svg { margin-right: .5em; overflow: visible; }
+dt { font-weight: 600; }
+dd { margin: 0; color: #4b5563; }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1rem; font-size: 14px; }
+small { color: #5b6472; }
 .short { color: #b42318; }
 summary { cursor: pointer; }
 </style>
@@ -57,12 +65,17 @@ std::string table(const Row& header, const std::vector<Row>& rows, bool figures)
 }
 
 std::string badge(const Comparison& all, std::size_t entrant) {
-  return fmt::format(R"(<span><i style="background:{}"></i>{}</span>)",
-                     plot::series_colour(entrant), escape(all.entrants[entrant].label));
+  constexpr double kWidth = 46;
+  const plot::Mark line{plot::Mark::Kind::line, entrant_styles(all)[entrant], {}};
+  return fmt::format(
+      R"(<span class="solver"><svg width="{}" height="12" stroke-linecap="round" aria-hidden="true">{}</svg>{}</span>)",
+      kWidth, line.swatch(kWidth), escape(all.entrants[entrant].label));
 }
 
 // Rounded down, so that only all is 100%.
-std::string percent(double share) { return fmt::format("{:g}%", std::floor(1000 * share) / 10); }
+std::string percent(double share) {
+  return std::isnan(share) ? "not run" : fmt::format("{:g}%", std::floor(1000 * share) / 10);
+}
 
 std::string solved(double share) {
   return share < 1 ? fmt::format(R"(<span class="short">{}</span>)", percent(share))
@@ -79,18 +92,36 @@ std::string duration(double seconds) {
   return seconds < 0.9995 ? number(1e3 * seconds, 3) + " ms" : number(seconds, 3) + " s";
 }
 
-std::string score_table(const Comparison& all, const std::vector<Score>& scores) {
-  Row header{"solver", "solved", "claimed"};
+std::string accuracy_table(const Comparison& all, const std::vector<Score>& scores) {
+  Row header{"solver", "intervals", "solved", "claimed"};
   for (const double gap : kGaps) header.push_back("solved<br>at " + tolerance_text(gap));
-  header.insert(header.end(),
-                {"midpoint<br>error", "evaluations", "time per<br>interval", "set-up"});
+  header.insert(header.end(), {"midpoint<br>error", "evaluations", "rounds"});
+  std::vector<Row> rows;
+  for (const Score& score : scores) {
+    Row& row = rows.emplace_back(Row{badge(all, score.entrant), std::to_string(score.intervals),
+                                     solved(score.solved), percent(score.claimed)});
+    for (const double share : score.solved_at) row.push_back(solved(share));
+    row.insert(row.end(), {number(score.midpoint_error, 2), number(score.evaluations, 7),
+                           number(score.rounds, 7)});
+  }
+  return table(header, rows, true);
+}
+
+std::string time_table(const Comparison& all, const std::vector<Score>& scores,
+                       bool several_problems) {
+  Row header{"solver",           "time per<br>interval", "spread",
+             "in the<br>solver", "in the<br>core",       "set-up"};
+  if (several_problems)
+    header.insert(header.end(), {"slowest<br>problem", "its time per<br>interval"});
   std::vector<Row> rows;
   for (const Score& score : scores) {
     Row& row = rows.emplace_back(
-        Row{badge(all, score.entrant), solved(score.solved), percent(score.claimed)});
-    for (const double share : score.solved_at) row.push_back(solved(share));
-    row.insert(row.end(), {number(score.midpoint_error, 2), number(score.evaluations, 7),
-                           duration(score.seconds), duration(score.setup_seconds)});
+        Row{badge(all, score.entrant), duration(score.seconds),
+            std::isnan(score.spread) ? "–" : fmt::format("{:.1f}%", 100 * score.spread),
+            duration(score.solver_seconds), duration(score.core_seconds),
+            duration(score.setup_seconds)});
+    if (several_problems)
+      row.insert(row.end(), {escape(score.slowest_problem), duration(score.slowest_seconds)});
   }
   return table(header, rows, true);
 }
@@ -101,39 +132,92 @@ std::vector<Score> scores_of(const Comparison& all, Grouping grouping, std::stri
   return chosen;
 }
 
+std::string figure(std::string_view caption, const std::string& svg) {
+  return svg.empty()
+             ? ""
+             : fmt::format("<figure>{}<figcaption>{}</figcaption></figure>\n", svg, caption);
+}
+
+// The first problem's, and the others' folded away.
+std::string convergence_figures(const Comparison& all, Noise noise) {
+  std::string html;
+  for (std::size_t problem = 0; problem < all.problems.size(); ++problem) {
+    if (all.problems[problem].noise() != noise) continue;
+    const std::string svg = convergence_figure(all, problem);
+    if (svg.empty()) continue;
+    html +=
+        html.empty()
+            ? figure(
+                  "The gap of one end, with its query solved alone: the median over the ends that "
+                  "were traced. A solver that counts no evaluations is on the right only.",
+                  svg)
+            : fmt::format(
+                  "<details><summary>Convergence on {}</summary><figure>{}</figure></details>\n",
+                  escape(all.problems[problem].name), svg);
+  }
+  return html;
+}
+
 std::string noise_section(const Comparison& all, Noise noise) {
   const std::vector<Score> chosen = scores_of(all, Grouping::noise, noise_name(noise));
   if (chosen.empty()) return {};
-  std::string legend;
-  for (const Score& score : chosen) legend += badge(all, score.entrant) + " ";
-  const auto part = [&](std::string_view title, std::string_view text, const std::string& svg) {
-    return fmt::format("<h3>{}</h3>\n<p>{}</p>\n<p class=\"legend\">{}</p>\n<figure>{}</figure>\n",
-                       title, text, legend, svg);
-  };
-  return fmt::format("<h2>{} noise: {} intervals</h2>\n", noise_name(noise), chosen[0].intervals) +
-         score_table(all, chosen) +
-         part("Performance profiles",
-              "After Dolan and Moré: the share of intervals, each solved alone, that a solver "
-              "certifies within a multiple of the fastest solver's time. Up and to the left is "
-              "better.",
-              profile_figure(all, noise)) +
-         part("Accuracy against time",
-              "One point for each gap that was asked for. Down and to the left is better.",
-              accuracy_figure(all, noise)) +
-         part("Midpoints",
-              "The best interval is the one with the smallest certified gap. At each query, the "
-              "solvers' dots stand side by side.",
-              midpoint_figure(all, noise));
+  const auto problems = std::ranges::count(all.problems, noise, &Problem::noise);
+  return fmt::format("<h2>{} noise: {} problem{}</h2>\n", noise_name(noise), problems,
+                     problems == 1 ? "" : "s") +
+         accuracy_table(all, chosen) + time_table(all, chosen, problems > 1) +
+         figure(
+             "After Dolan and Moré: the share of its intervals that a solver certifies within a "
+             "multiple of the fastest solver's time. Up and to the left is better.",
+             profile_figure(all, noise)) +
+         figure("One point for each gap that was asked for. Down and to the left is better.",
+                accuracy_figure(all, noise)) +
+         figure(
+             "The best interval is the one with the smallest certified gap. At each query, the "
+             "solvers' midpoints stand side by side.",
+             midpoint_figure(all, noise)) +
+         figure(
+             "The time of each run that finished, solved or not. Where a problem comes in several "
+             "sizes, lines join them, and bars go from the fastest pass to the slowest.",
+             scaling_figure(all, noise)) +
+         convergence_figures(all, noise);
 }
 
-std::string failures_section(const Comparison& all) {
-  std::string html;
-  for (std::size_t entrant = 0; entrant < all.entrants.size(); ++entrant) {
-    if (all.failures[entrant].empty()) continue;
-    html += fmt::format("<p class=\"short\">{}: {}</p>\n", badge(all, entrant),
-                        escape(all.failures[entrant]));
+// Problems with their gaps, as in "rough (1e−6, 1e−9), spline".
+std::string places(const Comparison& all, const std::vector<const Run*>& runs) {
+  std::map<std::size_t, Row> gaps;
+  for (const Run* run : runs) gaps[run->problem].push_back(tolerance_text(run->tolerance));
+  const std::size_t every_gap =
+      kGaps.size() + (std::ranges::count(kGaps, all.plan.tolerance) == 0 ? 1 : 0);
+  Row named;
+  for (const auto& [problem, some] : gaps) {
+    named.push_back(escape(all.problems[problem].name));
+    if (some.size() < every_gap)
+      named.back() += fmt::format(" <small>({})</small>", fmt::join(some, ", "));
   }
-  return html.empty() ? html : "<h2>Failures</h2>\n" + html;
+  return fmt::format("{}", fmt::join(named, ", "));
+}
+
+std::string unfinished_section(const Comparison& all) {
+  // What was not run comes after its cause.
+  std::map<std::tuple<std::size_t, bool, std::string>, std::vector<const Run*>> groups;
+  for (const Run& run : all.runs) {
+    if (run.outcome == Outcome::finished) continue;
+    groups[{run.entrant, run.outcome == Outcome::not_run, run.failure}].push_back(&run);
+  }
+  if (groups.empty()) return {};
+  std::vector<Row> rows;
+  for (const auto& [key, runs] : groups) {
+    const Run& run = *runs.front();
+    const std::string outcome =
+        run.outcome == Outcome::not_run
+            ? "not&nbsp;run"
+            : fmt::format(R"(<span class="short">{}</span>)",
+                          run.outcome == Outcome::failed ? "failed" : "timeout");
+    rows.push_back({badge(all, run.entrant), outcome, places(all, runs), escape(run.failure)});
+  }
+  return "<h2>Runs that did not finish</h2>\n<p>A run that failed or timed out counts as unsolved. "
+         "One that was not run is left out of every figure.</p>\n" +
+         table({"solver", "outcome", "problems and gaps", "message"}, rows, false);
 }
 
 std::string problems_section(const Comparison& all) {
@@ -141,17 +225,17 @@ std::string problems_section(const Comparison& all) {
   std::string details;
   for (const Problem& problem : all.problems) {
     const Assumptions& given = problem.model.assumptions();
-    rows.push_back({escape(problem.name), escape(problem.kernel),
-                    std::string(noise_name(given.noise)),
-                    std::to_string(problem.model.basis().samples().y.size()),
+    const std::vector<Score> own = scores_of(all, Grouping::problem, problem.name);
+    rows.push_back({std::to_string(rows.size() + 1), escape(problem.name), escape(problem.kernel),
+                    std::string(noise_name(given.noise)), std::to_string(problem.samples()),
                     std::to_string(problem.queries.size()), number(given.delta, 4),
                     number(given.epsilon, 4), duration(problem.setup_seconds)});
-    details += fmt::format("<details><summary>Solvers on {}</summary>\n{}</details>\n",
-                           escape(problem.name),
-                           score_table(all, scores_of(all, Grouping::problem, problem.name)));
+    details +=
+        fmt::format("<details><summary>Solvers on {}</summary>\n{}</details>\n",
+                    escape(problem.name), accuracy_table(all, own) + time_table(all, own, false));
   }
   return "<h2>Problems</h2>\n" +
-         table({"problem", "kernel", "noise", "samples", "queries", "δ", "ε", "set-up"}, rows,
+         table({"", "problem", "kernel", "noise", "samples", "queries", "δ", "ε", "set-up"}, rows,
                false) +
          (all.problems.size() > 1 ? details : "");
 }
@@ -161,9 +245,11 @@ std::string machine_section(const Comparison& all) {
   for (const auto& [name, value] : machine_facts()) facts.push_back({name, escape(value)});
   const int threads = all.plan.execution.threads;
   facts.push_back({"Threads", threads == 0 ? "every core" : std::to_string(threads)});
-  facts.push_back({"Coordinates", all.plan.coordinates == Coordinates::sample
-                                      ? "sample"
-                                      : "spectral for l2 noise, sample for linf"});
+  facts.push_back({"Timed passes", all.plan.repeats ? std::to_string(*all.plan.repeats)
+                                                    : "several if they are quick, or else one"});
+  facts.push_back({"Assisted coordinates", all.plan.coordinates == Coordinates::sample
+                                               ? "sample"
+                                               : "spectral for l2 noise, sample for linf"});
   std::vector<Row> solvers;
   for (std::size_t index = 0; index < all.entrants.size(); ++index) {
     const Entrant& entrant = all.entrants[index];
@@ -182,20 +268,27 @@ std::string machine_section(const Comparison& all) {
          table({"solver", "method", "options", "origin"}, solvers, false);
 }
 
+std::string introduction(const Comparison& all) {
+  const std::string html = fmt::format(
+      R"(<p>Every interval holds the true range, solved or not. The core's certificates judge each solver.</p>
+<dl>
+<dt>solved</dt><dd>The core certifies that each end is within {} of the width, plus a floor of 1e−13·δ·√K(q,q), from the true one.</dd>
+<dt>claimed</dt><dd>The solver itself says that it converged at both ends.</dd>
+<dt>midpoint error</dt><dd>The largest distance from the best certified midpoint, as a share of the width.</dd>
+<dt>evaluations, rounds</dt><dd>The solver's own evaluations, and the calls of the solver, for the median interval.</dd>
+<dt>time</dt><dd>Per interval, on the median problem. The solver's part includes the evaluations that it asks for. Set-up is counted apart.</dd>
+<dt>spread</dt><dd>The slowest timed pass less the fastest, as a share of the median pass.</dd>
+)",
+      tolerance_text(all.plan.tolerance));
+  return html + fmt::format("<dt>assistant</dt><dd>{}</dd>\n</dl>\n", escape(kAssistantSentence));
+}
+
 }  // namespace
 
 std::string html_report(const Comparison& all) {
-  return std::string(kHead) +
-         fmt::format(
-             "<p>An interval is <b>solved</b> when hypercircle's core certifies that both ends are "
-             "within {} of its width from the true ones, and <b>claimed</b> when the solver says "
-             "that it converged. Every interval is valid, solved or not. The <b>midpoint error</b> "
-             "is the largest distance from the best certified midpoint, as a share of the width. "
-             "Evaluations and times are medians after a warm-up, and set-up is counted "
-             "apart.</p>\n",
-             number(all.plan.tolerance, 6)) +
-         failures_section(all) + noise_section(all, Noise::l2) + noise_section(all, Noise::linf) +
-         problems_section(all) + machine_section(all) + "</body>\n</html>\n";
+  return std::string(kHead) + introduction(all) + unfinished_section(all) +
+         noise_section(all, Noise::l2) + noise_section(all, Noise::linf) + problems_section(all) +
+         machine_section(all) + "</body>\n</html>\n";
 }
 
 }  // namespace hypercircle::comparison
