@@ -37,31 +37,40 @@ Series profile_steps(const Profile& profile, double last) {
   return steps;
 }
 
+// A grid of one input is shown along that input. Other queries could lie on top of each other.
+bool is_grid(const Queries& queries) {
+  return queries.size() > 1 && queries.rows().cols() == 1 && !queries.k00() &&
+         std::is_sorted(queries.rows().col(0).begin(), queries.rows().col(0).end());
+}
+
 // A few of one problem's queries, with every solver's midpoint side by side at each.
-Chart midpoints_chart(const Comparison& all, Pen& pen, std::size_t index,
-                      std::vector<const Run*> runs) {
+Chart midpoints_chart(const Comparison& all, Pen& pen, std::size_t index, std::vector<const Run*> runs) {
   std::erase_if(runs, [&](const Run* run) { return run->problem != index; });
   const Problem& problem = all.problems[index];
-  const Index queries = problem.queries.size();
+  const Queries& queries = problem.queries;
   constexpr Index kMostDots = 56;  // that fit across the chart
-  const Index shown = std::clamp<Index>(kMostDots / (std::ssize(runs) + 2), 1, queries);
-  const auto query_at = [&](Index i) { return i * (queries - 1) / std::max<Index>(shown - 1, 1); };
+  const Index places = std::ssize(runs) + 2;  // at each query, with a margin
+  const Index shown = std::clamp<Index>(kMostDots / places, 1, queries.size());
+  const Index stride = (queries.size() - 1) / std::max<Index>(shown - 1, 1);
+  const bool along_input = is_grid(queries);
   Series lower;
   std::vector<double> upper;
   for (Index i = 0; i < shown; ++i) {
-    lower.add(static_cast<double>(i + 1), all.best[index][query_at(i)].lower);
-    upper.push_back(all.best[index][query_at(i)].upper);
+    const Index query = i * stride;
+    lower.add(along_input ? queries.rows()(query, 0) : static_cast<double>(query + 1), all.best[index][query].lower);
+    upper.push_back(all.best[index][query].upper);
   }
-  Chart chart({fmt::format("{} of the {} queries", shown, queries)}, {problem.response},
-              "Midpoints and best intervals: " + problem.name, 280);
-  chart.show_x({0.5, static_cast<double>(shown) + 0.5});
+  const plot::Axis axis = along_input ? problem.input : plot::Axis{"query"};
+  Chart chart(axis, {problem.response}, "Midpoints and best intervals: " + problem.name, 280);
   chart.bars(lower.x, lower.y, upper, {"#9aa3b0", "", 1});
-  const double step = 1 / static_cast<double>(runs.size() + 2);
+  const plot::Range range = chart.x_range();
+  const double step = (range.high - range.low) / static_cast<double>(std::max<Index>(shown - 1, 1) * places);
   double shift = -step * (static_cast<double>(runs.size()) - 1) / 2;
   for (const Run* run : runs) {
     Series dots;
-    for (Index i = 0; i < shown; ++i)
-      dots.add(lower.x[i] + shift, run->intervals[query_at(i)].midpoint);
+    for (Index i = 0; i < shown; ++i) {
+      dots.add(axis.value(axis.position(lower.x[i]) + shift), run->intervals[i * stride].midpoint);
+    }
     pen.dots(chart, run->entrant, dots, 3.2);
     shift += step;
   }
