@@ -44,7 +44,7 @@ hypercircle_add_tests(table_tests SOURCES table/reader_test.cc table/writer_test
 add_subdirectory(plugins)
 hypercircle_add_tests(plugin_tests SOURCES plugins/batch_test.cc plugins/machine/groups_test.cc plugins/plugins_test.cc LIBRARIES hypercircle_test_plugins)
 hypercircle_add_tests(
-  app_tests SOURCES compare/compare_test.cc compare/measure_test.cc experiments/experiments_test.cc plot/plot_test.cc
+  app_tests SOURCES compare/compare_test.cc compare/report_test.cc compare/suite_test.cc compare/measure_test.cc experiments/experiments_test.cc plot/plot_test.cc
   LIBRARIES hypercircle_test_plugins hypercircle_experiments)
 hypercircle_add_tests(tune_tests SOURCES tune/tune_test.cc LIBRARIES hypercircle)
 if(TARGET hypercircle_python)

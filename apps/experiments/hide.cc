@@ -95,7 +95,7 @@ Outcome tabulate(const Design& design, const SolverInfo& solver, const Settings&
                    {"midpoint_error", 4}}};
   for (const double alpha : kAlphas) outcome.fields.push_back({fmt::format("alpha_{}", alpha), 4});
   outcome.fields.insert(outcome.fields.end(),
-                        {{"printed_ridge_error", 7}, {"printed_midpoint_error", 7}});
+                        {{"printed_ridge_error", 7}, {"printed_midpoint_error", 7}, {"loose"}, {"claimed"}});
 
   const Basis basis({design.x, design.y()}, design.kernel);
   const Queries tests = Matrix(design.tests);
@@ -106,6 +106,8 @@ Outcome tabulate(const Design& design, const SolverInfo& solver, const Settings&
     const Ridge ridge(basis, kRhos[row], settings.execution);
     ridge_errors[row] = (ridge.predict(tests, settings.execution) - truth).squaredNorm();
     std::vector<double> errors;
+    Index loose = 0;
+    Index claimed = 0;
     for (const double alpha : kAlphas) {
       const Model model(basis, ridge.assumptions(alpha), settings.execution);
       const Intervals intervals = bound(model, tests, solver, settings);
@@ -113,19 +115,22 @@ Outcome tabulate(const Design& design, const SolverInfo& solver, const Settings&
       for (Index i = 0; i < truth.size(); ++i)
         error += std::pow(intervals[i].midpoint - truth[i], 2);
       outcome.intervals += truth.size();
-      outcome.loose += std::ranges::count(intervals, Status::loose, &Interval::status);
+      loose += std::ranges::count(intervals, Status::loose, &Interval::status);
+      claimed += std::ranges::count_if(intervals, &Interval::claimed);
     }
+    outcome.loose += loose;
+    outcome.claimed += claimed;
     midpoint_errors[row] = std::ranges::max(errors);
     std::vector<Cell> cells{design.name,  kRhos[row],        ridge.misfit(),
                             ridge.norm(), ridge_errors[row], midpoint_errors[row]};
     cells.insert(cells.end(), errors.begin(), errors.end());
-    cells.insert(cells.end(), {design.printed_ridge[row], design.printed_midpoint[row]});
+    cells.insert(cells.end(), {design.printed_ridge[row], design.printed_midpoint[row], static_cast<double>(loose), static_cast<double>(claimed)});
     outcome.rows.push_back(std::move(cells));
   }
   outcome.svg = [=] {
     return plot::Figure{
         design.title,
-        fmt::format("kernel {}, solver {}", design.kernel.expression(), solver.name),
+        fmt::format("kernel {}, solver {}{}", design.kernel.expression(), solver.name, settings.assist == Assist::none ? ", unassisted" : ""),
         {error_chart(design, ridge_errors, midpoint_errors),
          band_chart(design, basis, solver, settings)},
         2,

@@ -29,7 +29,7 @@ TEST_P(Tables, MatchTheExactResults) {
   for (const std::string name : {"gaussian", "rational"}) {
     const Outcome outcome = run(name, find_solver(solver));
     ASSERT_EQ(outcome.rows.size(), 8U);
-    ASSERT_EQ(outcome.fields.size(), header.size());
+    ASSERT_EQ(outcome.fields.size(), header.size() + 2) << "and the counts, loose and claimed";
     for (const std::vector<Cell>& row : outcome.rows) {
       const std::vector<std::string> expected = next_row(file);
       EXPECT_EQ(std::get<std::string>(row[0]), expected.at(0));
@@ -47,6 +47,16 @@ INSTANTIATE_TEST_SUITE_P(Experiments, Tables,
                                          std::pair{"socp", 1e-4}, std::pair{"ceres", 1e-3},
                                          std::pair{"nlopt", 1e-3}),
                          [](const auto& info) { return info.param.first; });
+
+// The exact figure is from tables.csv.
+TEST(Experiments, UnassistedAGradientMethodStopsShortAndTheRowsSaySo) {
+  const Outcome outcome = run("rational", find_solver("ceres"), {.tolerance = kTolerance, .assist = Assist::none});
+  double loose = 0;
+  for (const std::vector<Cell>& row : outcome.rows) loose += std::get<double>(row.at(row.size() - 2));
+  EXPECT_EQ(loose, outcome.loose);
+  EXPECT_GT(outcome.loose, outcome.intervals / 2);
+  EXPECT_NEAR(std::get<double>(outcome.rows.back()[5]), 0.1306, 1e-3) << "an easy row is right";
+}
 
 TEST(Primer, NoPenaltyInterpolatesAndALargerOneTradesMisfitForNorm) {
   const Outcome outcome = run("primer", find_solver("auto"));

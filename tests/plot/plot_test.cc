@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <set>
 
 #include "apps/plot/chart.h"
 #include "apps/plot/result_plot.h"
@@ -36,6 +37,18 @@ TEST(Text, AnyBytesBecomeXmlText) {
   for (const char* bytes : {"\xe2\x82", "\xc0\xaf", "\xed\xa0\x80", "\xef\xbf\xbe", "\xf0\x9f<"}) {
     for (const char byte : escape(bytes)) EXPECT_TRUE(byte >= ' ' && byte <= '~' && byte != '<');
   }
+}
+
+TEST(Series, TwentyFourAndTheirVariantsDifferWithoutColour) {
+  std::set<std::string> looks;
+  for (std::size_t index = 0; index < 24; ++index) {
+    for (const bool variant : {false, true}) {
+      Style grey = series_style(index, variant);
+      grey.colour = "#000";
+      looks.insert(Mark{Mark::Kind::line, grey, {}}.swatch());
+    }
+  }
+  EXPECT_EQ(looks.size(), 48U);
 }
 
 TEST(Ticks, AreRoundAndDistinct) {

@@ -19,9 +19,10 @@ void run(Job& job) {
   if (Output* plot = outputs.file("plot")) plot->write(outcome.svg());
   outputs.commit();
   if (outcome.intervals == 0) return;
-  job.summary.push_back(fmt::format("{} intervals by {}, {} loose at a gap of {:g}, in {:.3f} s",
-                                    outcome.intervals, solver.name, outcome.loose,
-                                    settings.tolerance, job.seconds()));
+  job.summary.push_back(fmt::format(
+      "{} intervals by {}{}, {} loose at a gap of {:g}, {} claimed by the solver, in {:.3f} s",
+      outcome.intervals, solver.name, settings.assist == Assist::none ? " unassisted" : "",
+      outcome.loose, settings.tolerance, outcome.claimed, job.seconds()));
 }
 
 }  // namespace
@@ -34,7 +35,7 @@ Command experiment_command() {
           .operand = "gaussian|rational|primer",
           .summary = "The papers' experiments, with the printed values beside the exact ones",
           .examples = {"experiment rational --plot rational.svg",
-                       "experiment gaussian --solver ceres", "experiment primer --plot primer.svg"},
+                       "experiment gaussian --solver ceres --assist none", "experiment primer --plot primer.svg"},
           .options = {solving, output_options({{"plot", "FILE.svg", "draw the results"}})},
           .run = run};
 }
