@@ -18,7 +18,7 @@ struct Outcome {
   std::vector<std::vector<Cell>> rows{};
   Index intervals = 0;
   Index loose = 0;
-  Index claimed = 0;  // where the solver says that it converged at both ends
+  Index claimed = 0;                   // where the solver says that it converged at both ends
   std::function<std::string()> svg{};  // draws the experiment's plots
 };
 

@@ -94,8 +94,9 @@ Outcome tabulate(const Design& design, const SolverInfo& solver, const Settings&
                    {"ridge_error", 4},
                    {"midpoint_error", 4}}};
   for (const double alpha : kAlphas) outcome.fields.push_back({fmt::format("alpha_{}", alpha), 4});
-  outcome.fields.insert(outcome.fields.end(),
-                        {{"printed_ridge_error", 7}, {"printed_midpoint_error", 7}, {"loose"}, {"claimed"}});
+  outcome.fields.insert(
+      outcome.fields.end(),
+      {{"printed_ridge_error", 7}, {"printed_midpoint_error", 7}, {"loose"}, {"claimed"}});
 
   const Basis basis({design.x, design.y()}, design.kernel);
   const Queries tests = Matrix(design.tests);
@@ -124,13 +125,15 @@ Outcome tabulate(const Design& design, const SolverInfo& solver, const Settings&
     std::vector<Cell> cells{design.name,  kRhos[row],        ridge.misfit(),
                             ridge.norm(), ridge_errors[row], midpoint_errors[row]};
     cells.insert(cells.end(), errors.begin(), errors.end());
-    cells.insert(cells.end(), {design.printed_ridge[row], design.printed_midpoint[row], static_cast<double>(loose), static_cast<double>(claimed)});
+    cells.insert(cells.end(), {design.printed_ridge[row], design.printed_midpoint[row],
+                               static_cast<double>(loose), static_cast<double>(claimed)});
     outcome.rows.push_back(std::move(cells));
   }
   outcome.svg = [=] {
     return plot::Figure{
         design.title,
-        fmt::format("kernel {}, solver {}{}", design.kernel.expression(), solver.name, settings.assist == Assist::none ? ", unassisted" : ""),
+        fmt::format("kernel {}, solver {}{}", design.kernel.expression(), solver.name,
+                    settings.assist == Assist::none ? ", unassisted" : ""),
         {error_chart(design, ridge_errors, midpoint_errors),
          band_chart(design, basis, solver, settings)},
         2,

@@ -14,7 +14,8 @@ using testing::Not;
 
 Comparison two_sizes(Index traced) {
   return compare(built_in_suite({.names = {"rough"}, .samples = {5, 10}}),
-                 {{find_solver("newton")}, {find_solver("socp")}}, {.repeats = 2, .traced = traced});
+                 {{find_solver("newton")}, {find_solver("socp")}},
+                 {.repeats = 2, .traced = traced});
 }
 
 TEST(Figures, EachStandsAloneAndIsInTheReport) {
@@ -23,7 +24,9 @@ TEST(Figures, EachStandsAloneAndIsInTheReport) {
   std::vector<std::string> names;
   for (const auto& [name, svg] : figures(all)) {
     names.push_back(name);
-    EXPECT_THAT(svg, AllOf(HasSubstr(">newton<"), HasSubstr(">socp<"), Not(HasSubstr("nan")), Not(HasSubstr("inf")))) << name;
+    EXPECT_THAT(svg, AllOf(HasSubstr(">newton<"), HasSubstr(">socp<"), Not(HasSubstr("nan")),
+                           Not(HasSubstr("inf"))))
+        << name;
     EXPECT_NE(html.find(svg), std::string::npos) << name;
   }
   EXPECT_THAT(names, ElementsAre("l2-profiles", "l2-accuracy", "l2-midpoints", "l2-samples",
@@ -32,7 +35,8 @@ TEST(Figures, EachStandsAloneAndIsInTheReport) {
 
 TEST(Figures, WhatHasNoDataIsLeftOut) {
   EXPECT_THAT(html_report(two_sizes(0)), Not(HasSubstr("Convergence")));
-  EXPECT_TRUE(figures(compare(built_in_suite({.names = {"rough"}}), {{faulty("throwing")}})).empty());
+  EXPECT_TRUE(
+      figures(compare(built_in_suite({.names = {"rough"}}), {{faulty("throwing")}})).empty());
 }
 
 TEST(Report, ATimeoutIsAtItsProblemAndWhatFollowsIsNotRun) {
@@ -44,10 +48,10 @@ TEST(Report, ATimeoutIsAtItsProblemAndWhatFollowsIsNotRun) {
     run.outcome = Outcome::timed_out;
     run.failure = "too slow";
   }
-  EXPECT_THAT(html_report(all),
-              AllOf(ContainsRegex("socp[^\n]*timeout[^\n]*<td>rough-10 <small>\\(1e−6\\)[^\n]*too slow"),
-                    ContainsRegex("socp[^\n]*not&nbsp;run</td><td>rough-10 "),
-                    Not(HasSubstr(">failed<"))));
+  EXPECT_THAT(
+      html_report(all),
+      AllOf(ContainsRegex("socp[^\n]*timeout[^\n]*<td>rough-10 <small>\\(1e−6\\)[^\n]*too slow"),
+            ContainsRegex("socp[^\n]*not&nbsp;run</td><td>rough-10 "), Not(HasSubstr(">failed<"))));
 }
 
 }  // namespace

@@ -50,9 +50,11 @@ INSTANTIATE_TEST_SUITE_P(Experiments, Tables,
 
 // The exact figure is from tables.csv.
 TEST(Experiments, UnassistedAGradientMethodStopsShortAndTheRowsSaySo) {
-  const Outcome outcome = run("rational", find_solver("ceres"), {.tolerance = kTolerance, .assist = Assist::none});
+  const Outcome outcome =
+      run("rational", find_solver("ceres"), {.tolerance = kTolerance, .assist = Assist::none});
   double loose = 0;
-  for (const std::vector<Cell>& row : outcome.rows) loose += std::get<double>(row.at(row.size() - 2));
+  for (const std::vector<Cell>& row : outcome.rows)
+    loose += std::get<double>(row.at(row.size() - 2));
   EXPECT_EQ(loose, outcome.loose);
   EXPECT_GT(outcome.loose, outcome.intervals / 2);
   EXPECT_NEAR(std::get<double>(outcome.rows.back()[5]), 0.1306, 1e-3) << "an easy row is right";

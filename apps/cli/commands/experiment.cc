@@ -35,7 +35,8 @@ Command experiment_command() {
           .operand = "gaussian|rational|primer",
           .summary = "The papers' experiments, with the printed values beside the exact ones",
           .examples = {"experiment rational --plot rational.svg",
-                       "experiment gaussian --solver ceres --assist none", "experiment primer --plot primer.svg"},
+                       "experiment gaussian --solver ceres --assist none",
+                       "experiment primer --plot primer.svg"},
           .options = {solving, output_options({{"plot", "FILE.svg", "draw the results"}})},
           .run = run};
 }

@@ -44,11 +44,12 @@ bool is_grid(const Queries& queries) {
 }
 
 // A few of one problem's queries, with every solver's midpoint side by side at each.
-Chart midpoints_chart(const Comparison& all, Pen& pen, std::size_t index, std::vector<const Run*> runs) {
+Chart midpoints_chart(const Comparison& all, Pen& pen, std::size_t index,
+                      std::vector<const Run*> runs) {
   std::erase_if(runs, [&](const Run* run) { return run->problem != index; });
   const Problem& problem = all.problems[index];
   const Queries& queries = problem.queries;
-  constexpr Index kMostDots = 56;  // that fit across the chart
+  constexpr Index kMostDots = 56;             // that fit across the chart
   const Index places = std::ssize(runs) + 2;  // at each query, with a margin
   const Index shown = std::clamp<Index>(kMostDots / places, 1, queries.size());
   const Index stride = (queries.size() - 1) / std::max<Index>(shown - 1, 1);
@@ -57,14 +58,16 @@ Chart midpoints_chart(const Comparison& all, Pen& pen, std::size_t index, std::v
   std::vector<double> upper;
   for (Index i = 0; i < shown; ++i) {
     const Index query = i * stride;
-    lower.add(along_input ? queries.rows()(query, 0) : static_cast<double>(query + 1), all.best[index][query].lower);
+    lower.add(along_input ? queries.rows()(query, 0) : static_cast<double>(query + 1),
+              all.best[index][query].lower);
     upper.push_back(all.best[index][query].upper);
   }
   const plot::Axis axis = along_input ? problem.input : plot::Axis{"query"};
   Chart chart(axis, {problem.response}, "Midpoints and best intervals: " + problem.name, 280);
   chart.bars(lower.x, lower.y, upper, {"#9aa3b0", "", 1});
   const plot::Range range = chart.x_range();
-  const double step = (range.high - range.low) / static_cast<double>(std::max<Index>(shown - 1, 1) * places);
+  const double step =
+      (range.high - range.low) / static_cast<double>(std::max<Index>(shown - 1, 1) * places);
   double shift = -step * (static_cast<double>(runs.size()) - 1) / 2;
   for (const Run* run : runs) {
     Series dots;
