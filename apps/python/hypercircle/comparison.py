@@ -191,8 +191,18 @@ def experiment(
     name: Literal["gaussian", "rational", "primer"],
     solver: SolverLike = "auto",
     solver_options: Mapping[str, Any] | None = None,
+    *,
+    assist: Literal["full", "none"] = "full",
+    basis: Literal["auto", "spectral", "sample"] = "auto",
+    tolerance: float = _core.EXPERIMENT_TOLERANCE,
+    threads: int | None = None,
 ) -> Experiment:
-    """One of the papers' experiments, with the printed values beside ours."""
-    solving = Solving(solver, solver_options, "auto", _core.EXPERIMENT_TOLERANCE, 0)
+    """One of the papers' experiments, with the printed values beside ours.
+
+    ``assist="none"`` runs the solver as the paper ran its own. The other keywords are those of
+    ``HypercircleRegressor``.
+    """
+    gap = checks.number("tolerance", tolerance)
+    solving = Solving(solver, solver_options, basis, gap, checks.thread_count(threads), assist)
     rows, svg = _core.experiment(name, *solving.prepare("l2"))
     return Experiment(json.loads(rows), Picture(svg))
