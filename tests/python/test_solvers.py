@@ -138,6 +138,16 @@ def test_a_cone_program_is_for_one_query(model, queries):
         model.export(queries[:1]).save("absent/folder/upper.cbf")
 
 
+def test_an_experiment_takes_the_commands_options():
+    def loose(**options):
+        rows = hypercircle.experiment("rational", "ceres", threads=1, **options).rows
+        return sum(row["loose"] for row in rows)
+
+    assert loose(tolerance=1e-3) == 0 < loose(tolerance=1e-3, assist="none") < loose(assist="none")
+    with pytest.raises(ValueError, match="basis"):
+        loose(basis="other")
+
+
 def test_an_experiment_has_the_same_rows_with_any_solver():
     default, newton = (hypercircle.experiment("rational", name) for name in ("auto", "newton"))
     pd.testing.assert_frame_equal(pd.DataFrame(default.rows), pd.DataFrame(newton.rows), rtol=1e-4)
