@@ -6,6 +6,8 @@
 #include <atomic>
 #include <utility>
 
+#include "apps/compare/stopwatch.h"
+
 namespace hypercircle::comparison {
 namespace {
 
@@ -54,6 +56,11 @@ void thin(std::vector<Trace::Step>& steps, std::size_t most) {
 }
 
 }  // namespace
+
+double steady_seconds() {
+  static const Stopwatch watch;
+  return watch.seconds();
+}
 
 Bench::Bench(const Problem& problem, const SolverInfo& solver, Settings settings, Clock clock)
     : problem_(problem),

@@ -5,7 +5,6 @@
 #include <optional>
 #include <vector>
 
-#include "apps/compare/stopwatch.h"
 #include "hypercircle/compare.h"
 
 namespace hypercircle::comparison {
@@ -24,6 +23,8 @@ struct Measurement {
   Times times{};
 };
 
+[[nodiscard]] double steady_seconds();
+
 // A pass is one call with all the queries, so that a solver gains from neighbours as it does in
 // use.
 class Bench {
@@ -31,9 +32,8 @@ class Bench {
   using Clock = std::function<double()>;  // in seconds
 
   // The problem and the solver must outlive it.
-  Bench(
-      const Problem& problem, const SolverInfo& solver, Settings settings,
-      Clock clock = [watch = Stopwatch()] { return watch.seconds(); });
+  Bench(const Problem& problem, const SolverInfo& solver, Settings settings,
+        Clock clock = steady_seconds);
 
   // The solver's share of the time. The clock that tells the parts apart slows these passes, so
   // they give no seconds, and serve to warm up.

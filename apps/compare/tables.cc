@@ -104,7 +104,7 @@ std::vector<Column> shown_for(Topic topic, std::vector<Column> columns) {
     return !column.shown || (column.topic != topic && column.topic != Topic::both);
   });
   // A reader wants the parts of the time beside the whole, and long text at the end of a line.
-  std::ranges::stable_partition(columns, [](const Column& column) {
+  std::stable_partition(columns.begin(), columns.end(), [](const Column& column) {
     return column.field.name != "setup_seconds" && column.field.name != "failure";
   });
   return columns;
@@ -182,14 +182,16 @@ void write_trace_rows(const Comparison& all, Format format, const TableWriter::S
                       {"width"}});
   for (const Trace& trace : all.traces) {
     const Problem& problem = all.problems[trace.problem];
+    const bool counts = trace.steps.back().evaluations > 0;
     writer.write(std::ssize(trace.steps), [&](std::ptrdiff_t row, std::span<Cell> cells) {
       const Trace::Step& step = trace.steps[row];
       std::ranges::copy(
-          std::initializer_list<Cell>{
-              all.entrants[trace.entrant].label, problem.name, words(noise_name(problem.noise())),
-              whole(problem.samples()), whole(trace.query + 1),
-              words(trace.end == End::lower ? "lower" : "upper"), whole(step.evaluations),
-              step.seconds, step.bound, step.gap, step.width},
+          std::initializer_list<Cell>{all.entrants[trace.entrant].label, problem.name,
+                                      words(noise_name(problem.noise())), whole(problem.samples()),
+                                      whole(trace.query + 1),
+                                      words(trace.end == End::lower ? "lower" : "upper"),
+                                      counts ? whole(step.evaluations) : Cell(), step.seconds,
+                                      step.bound, step.gap, step.width},
           cells.begin());
     });
   }
