@@ -17,6 +17,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstdint>
 #include <cstdio>
 #include <initializer_list>
 #include <span>
