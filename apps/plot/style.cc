@@ -10,6 +10,10 @@
 namespace hypercircle::plot {
 namespace {
 
+// Seven, against eight markers: a colour comes round again with another marker and other dashes.
+constexpr std::array kColours{"#1d5fd1", "#e0700b", "#0b9468", "#c2409a",
+                              "#1f2937", "#47a9dc", "#b39b00"};
+
 // A polygon whose corners repeat around its centre. Radii are set so that all look as heavy.
 struct Shape {
   int repeats;
@@ -47,18 +51,13 @@ Shape shape(Marker marker) {
 
 }  // namespace
 
-std::string series_colour(std::size_t index) {
-  // Seven, against eight markers: a colour comes round again with another marker.
-  constexpr std::array kColours{"#1d5fd1", "#e0700b", "#0b9468", "#c2409a",
-                                "#1f2937", "#47a9dc", "#b39b00"};
-  return kColours.at(index % kColours.size());
-}
+std::string series_colour(std::size_t index) { return kColours.at(index % kColours.size()); }
 
 Style series_style(std::size_t index, bool variant) {
   constexpr auto kMarkers = static_cast<std::size_t>(Marker::cross);
-  constexpr std::array kLong{"", "13 5", "10 4 1 4"};
-  constexpr std::array kShort{"4 4", "0.5 3.5", "4 3.5 0.5 3.5"};
-  const std::size_t lap = index / kMarkers % kLong.size();
+  constexpr std::array kLong{"", "13 5", "10 4 1 4", "14 4 1 4 1 4"};
+  constexpr std::array kShort{"4 4", "0.5 3.5", "4 3.5 0.5 3.5", "2 7"};
+  const std::size_t lap = index / kColours.size() % kLong.size();
   return {.colour = series_colour(index),
           .dashes = variant ? kShort.at(lap) : kLong.at(lap),
           .marker = static_cast<Marker>(1 + index % kMarkers),

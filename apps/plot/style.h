@@ -33,7 +33,7 @@ struct Style {
 
 [[nodiscard]] std::string series_colour(std::size_t index);
 
-// The first 24 differ in marker or dashes, so they can be told apart with no colour at all. A
+// The first 28 differ in marker or dashes, so they can be told apart with no colour at all. A
 // variant has its series' colour and marker, but the marker is hollow and the dashes are short.
 [[nodiscard]] Style series_style(std::size_t index, bool variant = false);
 

@@ -51,7 +51,8 @@ TEST(Report, ATimeoutIsAtItsProblemAndWhatFollowsIsNotRun) {
   EXPECT_THAT(
       html_report(all),
       AllOf(ContainsRegex("socp[^\n]*timeout[^\n]*<td>rough-10 <small>\\(1e−6\\)[^\n]*too slow"),
-            ContainsRegex("socp[^\n]*not&nbsp;run</td><td>rough-10 "), Not(HasSubstr(">failed<"))));
+            ContainsRegex("socp[^\n]*not&nbsp;run</td><td>rough-10 "), Not(HasSubstr(">failed<")),
+            Not(HasSubstr("\\x0a"))));
 }
 
 }  // namespace

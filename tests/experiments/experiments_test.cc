@@ -48,7 +48,7 @@ INSTANTIATE_TEST_SUITE_P(Experiments, Tables,
                                          std::pair{"nlopt", 1e-3}),
                          [](const auto& info) { return info.param.first; });
 
-// The exact figure is from tables.csv.
+// At rho = 10 the exact midpoint error is the printed 0.1306.
 TEST(Experiments, UnassistedAGradientMethodStopsShortAndTheRowsSaySo) {
   const Outcome outcome =
       run("rational", find_solver("ceres"), {.tolerance = kTolerance, .assist = Assist::none});

@@ -39,16 +39,16 @@ TEST(Text, AnyBytesBecomeXmlText) {
   }
 }
 
-TEST(Series, TwentyFourAndTheirVariantsDifferWithoutColour) {
+TEST(Series, TwentyEightAndTheirVariantsDifferWithoutColour) {
   std::set<std::string> looks;
-  for (std::size_t index = 0; index < 24; ++index) {
+  for (std::size_t index = 0; index < 28; ++index) {
     for (const bool variant : {false, true}) {
       Style grey = series_style(index, variant);
       grey.colour = "#000";
       looks.insert(Mark{Mark::Kind::line, grey, {}}.swatch());
     }
   }
-  EXPECT_EQ(looks.size(), 48U);
+  EXPECT_EQ(looks.size(), 56U);
 }
 
 TEST(Ticks, AreRoundAndDistinct) {

@@ -106,6 +106,9 @@ Chart distances_chart(const Comparison& all, Pen& pen, const std::vector<const R
 
 std::string profile_figure(const Comparison& all, Noise noise) {
   if (finished_runs(all, noise).empty()) return {};
+  // More curves than this need the page's whole width.
+  constexpr std::size_t kFewCurves = 8;
+  const bool crowded = profiles(all, noise, kGaps.front()).size() > kFewCurves;
   Pen pen(all);
   std::vector<Chart> charts;
   for (const double gap : kGaps) {
@@ -122,7 +125,7 @@ std::string profile_figure(const Comparison& all, Noise noise) {
     }
   }
   return pen.figure(fmt::format("Performance profiles, {} noise", name(noise)), std::move(charts),
-                    kGaps.size());
+                    crowded ? 1 : kGaps.size());
 }
 
 std::string accuracy_figure(const Comparison& all, Noise noise) {
@@ -164,9 +167,16 @@ std::string midpoint_figure(const Comparison& all, Noise noise) {
   std::erase_if(runs, [&](const Run* run) { return run->tolerance != all.plan.tolerance; });
   if (runs.empty()) return {};
   Pen pen(all);
-  const std::size_t first = std::ranges::min(runs, {}, &Run::problem)->problem;
+  const auto largest_error = [&](const Run* run) {
+    double largest = 0;
+    for (std::size_t query = 0; query < run->intervals.size(); ++query) {
+      largest = std::fmax(largest, all.midpoint_error(*run, query));
+    }
+    return largest;
+  };
+  const std::size_t worst = std::ranges::max(runs, {}, largest_error)->problem;
   return pen.figure(fmt::format("Midpoints, {} noise", name(noise)),
-                    {midpoints_chart(all, pen, first, runs), distances_chart(all, pen, runs)}, 2);
+                    {midpoints_chart(all, pen, worst, runs), distances_chart(all, pen, runs)}, 2);
 }
 
 std::vector<NamedFigure> figures(const Comparison& all) {

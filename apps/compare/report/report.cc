@@ -96,6 +96,8 @@ std::string accuracy_table(const Comparison& all, const std::vector<Score>& scor
   Row header{"solver", "intervals", "solved", "claimed"};
   for (const double gap : kGaps) header.push_back("solved<br>at " + tolerance_text(gap));
   header.insert(header.end(), {"midpoint<br>error", "evaluations", "rounds"});
+  const bool partial = std::ranges::any_of(scores, &Score::not_run);
+  if (partial) header.emplace_back("not run,<br>over all gaps");
   std::vector<Row> rows;
   for (const Score& score : scores) {
     Row& row = rows.emplace_back(Row{badge(all, score.entrant), std::to_string(score.intervals),
@@ -103,6 +105,7 @@ std::string accuracy_table(const Comparison& all, const std::vector<Score>& scor
     for (const double share : score.solved_at) row.push_back(solved(share));
     row.insert(row.end(), {number(score.midpoint_error, 2), number(score.evaluations, 7),
                            number(score.rounds, 7)});
+    if (partial) row.push_back(std::to_string(score.not_run));
   }
   return table(header, rows, true);
 }
@@ -149,7 +152,8 @@ std::string convergence_figures(const Comparison& all, Noise noise) {
         html.empty()
             ? figure(
                   "The gap of one end, with its query solved alone: the median over the ends that "
-                  "were traced. A solver that counts no evaluations is on the right only.",
+                  "were traced. A solver that counts no evaluations as it goes is on the right "
+                  "only.",
                   svg)
             : fmt::format(
                   "<details><summary>Convergence on {}</summary><figure>{}</figure></details>\n",
@@ -169,10 +173,13 @@ std::string noise_section(const Comparison& all, Noise noise) {
              "After Dolan and Moré: the share of its intervals that a solver certifies within a "
              "multiple of the fastest solver's time. Up and to the left is better.",
              profile_figure(all, noise)) +
-         figure("One point for each gap that was asked for. Down and to the left is better.",
-                accuracy_figure(all, noise)) +
          figure(
-             "The best interval is the one with the smallest certified gap. At each query, the "
+             "One point for each gap that was asked for, from the runs that finished. Down and to "
+             "the left is better.",
+             accuracy_figure(all, noise)) +
+         figure(
+             "On the left is the problem where the midpoints differ most. The best interval is the "
+             "one with the smallest certified gap. At each query, the "
              "solvers' midpoints stand side by side.",
              midpoint_figure(all, noise)) +
          figure(
@@ -273,14 +280,14 @@ std::string introduction(const Comparison& all) {
       R"(<p>Every interval holds the true range, solved or not. The core's certificates judge each solver.</p>
 <dl>
 <dt>solved</dt><dd>The core certifies that each end is within {} of the width, plus a floor of 1e−13·δ·√K(q,q), from the true one.</dd>
-<dt>claimed</dt><dd>The solver itself says that it converged at both ends.</dd>
+<dt>claimed</dt><dd>The solver itself says that it converged at both ends. One that the assistant stops first makes no claim.</dd>
 <dt>midpoint error</dt><dd>The largest distance from the best certified midpoint, as a share of the width.</dd>
 <dt>evaluations, rounds</dt><dd>The solver's own evaluations, and the calls of the solver, for the median interval.</dd>
 <dt>time</dt><dd>Per interval, on the median problem. The solver's part includes the evaluations that it asks for. Set-up is counted apart.</dd>
 <dt>spread</dt><dd>The slowest timed pass less the fastest, as a share of the median pass.</dd>
 )",
       tolerance_text(all.plan.tolerance));
-  return html + fmt::format("<dt>assistant</dt><dd>{}</dd>\n</dl>\n", escape(kAssistantSentence));
+  return html + fmt::format("<dt>assistant</dt><dd>{}</dd>\n</dl>\n", kAssistantSentence);
 }
 
 }  // namespace
