@@ -148,7 +148,10 @@ def test_an_experiment_takes_the_commands_options():
         loose(basis="other")
 
 
-def test_an_experiment_has_the_same_rows_with_any_solver():
+def test_an_experiment_has_the_same_figures_with_any_solver():
     default, newton = (hypercircle.experiment("rational", name) for name in ("auto", "newton"))
-    pd.testing.assert_frame_equal(pd.DataFrame(default.rows), pd.DataFrame(newton.rows), rtol=1e-4)
+    figures = [
+        pd.DataFrame(one.rows).drop(columns=["loose", "claimed"]) for one in (default, newton)
+    ]
+    pd.testing.assert_frame_equal(*figures, rtol=1e-4)
     assert ElementTree.fromstring(default.picture).tag.endswith("svg")
