@@ -12,6 +12,8 @@ namespace {
 
 // The first complementarity, in gaps of the start. Nearer the boundary, steps are short.
 constexpr double kStartingGaps = 10;
+// The imbalance meets a c that may be huge, so it must be gone to within rounding.
+constexpr double kBalanced = 1e-14;
 
 template <class NoiseCones>
 class InteriorPoint {
@@ -31,6 +33,10 @@ class InteriorPoint {
     return ball_.complementarity(length) + noise_.complementarity(length);
   }
 
+  // The share of the multipliers' first imbalance that is left. Until that is gone, the
+  // complementarity is no duality gap.
+  [[nodiscard]] double imbalance() const { return imbalance_; }
+
   // False if no step could be taken.
   bool iterate(double step_fraction) {
     ball_.scale();
@@ -48,6 +54,7 @@ class InteriorPoint {
     const double length = solve_step(step_fraction);
     if (!(length > 1e-10) || !step_.allFinite()) return false;
     c_ += length * step_;
+    imbalance_ *= 1 - length;
     ball_.advance(length);
     noise_.advance(length);
     return true;
@@ -87,6 +94,7 @@ class InteriorPoint {
   Cones<OneCone> ball_;
   Cones<NoiseCones> noise_;
   Curvature curvature_;
+  double imbalance_ = 1;
 };
 
 class Socp final : public LocalSolver {
@@ -108,7 +116,7 @@ class Socp final : public LocalSolver {
     // Its own test is the duality gap. With certificates to stop it, that only catches a stall.
     const double enough = (problem.assisted() ? 1e-4 : 1) * problem.allowed_gap();
     for (int iteration = 0; iteration < most_iterations_ && !certificate.ok; ++iteration) {
-      if (method.complementarity() < enough) return Claim::converged;
+      if (method.complementarity() < enough && (problem.assisted() || method.imbalance() < kBalanced)) return Claim::converged;
       if (!method.iterate(step_fraction_)) return Claim::failed;
       const Certificate next = problem.certify(method.c());
       if (next.bound < certificate.bound) {
