@@ -17,6 +17,7 @@ if(Eigen3_VERSION VERSION_LESS 3.4)
 endif()
 hypercircle_find(hwy libhwy-dev)
 hypercircle_find(TBB libtbb-dev)
+hypercircle_find(Boost libboost-dev CONFIG)
 hypercircle_find(fmt libfmt-dev)
 
 # OpenBLAS is linked statically and hidden, so that the library's one-thread setting and the host

@@ -39,7 +39,7 @@ hypercircle_layer(
   design
   FOLDER design
   SOURCES design/design.cc design/functionals.cc design/ordering.cc design/queries.cc
-          design/whitening.cc
+          design/trend.cc design/whitening.cc
   USES linalg kernels
   LIBRARIES fmt::fmt)
 
@@ -75,6 +75,7 @@ hypercircle_layer(
           problem/intervals.cc
           problem/kernel_batch.cc
           problem/model.cc
+          problem/normal_set.cc
           problem/posed_batch.cc
           problem/registry.cc
           problem/ridge.cc
@@ -84,4 +85,4 @@ hypercircle_layer(
           problem/spectral_witness.cc
           problem/sweep.cc
   USES certify
-  LIBRARIES fmt::fmt)
+  LIBRARIES Boost::headers fmt::fmt)

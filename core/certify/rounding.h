@@ -35,7 +35,7 @@ inline Inner blended(double witness, double centre, double share) {
 inline double shifted_up(double x, DoubleDouble shift, double error) {
   if (shift.hi == 0 && error == 0) return x + 0.0;
   const DoubleDouble sum = widened(x) + shift;
-  const double doubt = error + (shift.lo == 0 ? 0 : 0x1p-100 * std::abs(x));
+  const double doubt = error + (shift.lo == 0 ? 0 : 0x1p-100 * (std::abs(x) + std::abs(shift.hi)));
   return sum.lo + doubt > 0 ? std::nextafter(sum.hi + doubt, kInfinity) : sum.hi;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/certify/spectral_sums.h"
 #include "core/linalg/dense.h"
+#include "core/linalg/loops.h"
 
 namespace hypercircle {
 namespace {
@@ -15,6 +16,25 @@ const double* padded_array(const Spectrum& spectrum, std::span<const double> x,
   room.resize(spectrum.s.size());
   std::fill(std::ranges::copy(x, room.begin()).out, room.end(), 0);
   return room.data();
+}
+
+// The same for a proposal, which is moved onto the trend's constraint.
+const double* padded_proposal(const Spectrum& spectrum, const ProjectedQuery& query,
+                              std::span<const double> z, Aligned<double>& room) {
+  const double* all = padded_array(spectrum, z, room);
+  if (all == nullptr || spectrum.factor.trend_terms == 0) return all;
+  if (all != room.data()) room.assign(all, all + spectrum.s.size());
+  for (Index i = spectrum.factor.rank; spectrum.is_trend(i); ++i)
+    room[i] = query.a[i] / spectrum.trend_s;
+  return room.data();
+}
+
+// How far a whitened c is from reproducing the trend, in the trend's own basis.
+Vector violation(const Spectrum& spectrum, const Matrix& u, const ProjectedQuery& query,
+                 const Vector& c) {
+  const Index first = spectrum.factor.rank, count = spectrum.factor.trend_terms;
+  return u.middleCols(first, count).transpose() * c -
+         Eigen::Map<const Vector>(query.a + first, count) / spectrum.trend_s;
 }
 
 ProjectedQuery no_query(const Spectrum& spectrum) {
@@ -75,12 +95,15 @@ SpectralModel::SpectralModel(const Spectrum& spectrum, const Ball& ball, double 
     : spectrum(spectrum),
       ball(ball),
       delta(delta),
-      norm_error(2 * summation_error(spectrum.dimension)),
-      wide_delta(std::max(delta * (1 + norm_error), 1e-100)),
+      norm_error(2 * summation_error(spectrum.dimension) + 2 * spectrum.factor.errors.trend_error),
+      wide_delta(solvers_delta(ball.readings.design, delta * (1 + norm_error), ball.outer_radius)),
       wide_epsilon(ball.outer_radius * (1 + norm_error) + spectrum.reading_error +
                    wide_delta * spectrum.factor.errors.factor_error),
       repairable(ball.exact.rows.empty() &&
                  spectrum.least_eigenvalue > 2 * spectrum.factor.errors.gram_error) {
+  trend_readings = spectrum.view(spectrum.d.data())
+                       .segment(spectrum.factor.rank, spectrum.factor.trend_terms)
+                       .norm();
   if (!repairable) return;
   const auto inverse_s = spectrum.view(spectrum.inverse_s.data());
   interpolant_weights =
@@ -92,7 +115,7 @@ Examined examine(const SpectralModel& model, const ProjectedQuery& query, double
                  std::span<const double> z, std::span<const double> w, double t) {
   thread_local std::array<Aligned<double>, 2> room;
   const Spectrum& spectrum = model.spectrum;
-  const double* proposal = padded_array(spectrum, z, room[0]);
+  const double* proposal = padded_proposal(spectrum, query, z, room[0]);
   const double* witness = t >= 0 ? padded_array(spectrum, w, room[1]) : nullptr;
   const SpectralSums sums = spectral_sums(arrays(spectrum, query, sign), proposal, witness, t);
   Examined out;
@@ -103,22 +126,70 @@ Examined examine(const SpectralModel& model, const ProjectedQuery& query, double
   return out;
 }
 
+double trivial_bound(const SpectralModel& model, const ProjectedQuery& query) {
+  return (model.delta * std::sqrt(query.k00) +
+          (model.wide_epsilon + model.trend_readings) * query.trend_norm) *
+         (1 + 4 * kUnit);
+}
+
+// The second step removes what rounding leaves of a large first one.
+Vector constrained(const Spectrum& spectrum, const Matrix& u, const ProjectedQuery& query,
+                   Vector c) {
+  const Index count = spectrum.factor.trend_terms;
+  for (int step = 0; step < 2 && count > 0; ++step)
+    c -= u.middleCols(spectrum.factor.rank, count) * violation(spectrum, u, query, c);
+  return c;
+}
+
 double outer_bound(const Spectrum& spectrum, const Matrix& u, double delta, const NoiseTerm& noise,
-                   const ProjectedQuery& query, double sign, const Vector& c) {
-  if (c.size() != u.rows()) return kInfinity;
-  const FactorErrors& errors = spectrum.factor.errors;
-  const Vector whitened = noise.units.cwiseProduct(c);
+                   const ProjectedQuery& query, double sign, const Vector& proposal) {
+  if (proposal.size() != u.rows()) return kInfinity;
+  const Factor& factor = spectrum.factor;
+  const Vector whitened = constrained(spectrum, u, query, noise.units.cwiseProduct(proposal));
+  const Vector c = factor.trend_terms > 0 ? whitened.cwiseQuotient(noise.units) : proposal;
   Vector z(u.cols());
   multiply(u, Form::transposed, whitened, Form::plain, z);
   const double length = whitened.norm(), rounding = summation_error(c.size());
   const double outside2 = std::max((1 + rounding) * square(length) - z.squaredNorm(), 0.0);
-  const double squares =
-      (spectrum.view(query.a) - spectrum.view(spectrum.s.data()).cwiseProduct(z)).squaredNorm() +
-      errors.omitted * outside2;
-  const double norm = distance(query, squares, length) +
-                      (errors.factor_error + rounding * spectrum.largest) * length;
-  return rounded_up(delta * norm, noise.penalty(c), sign * noise.d.dot(c),
-                    noise.d.cwiseAbs().dot(c.cwiseAbs()), c.size());
+  Vector residual = spectrum.view(query.a) - spectrum.view(spectrum.s.data()).cwiseProduct(z);
+  residual.segment(factor.rank, factor.trend_terms).setZero();
+  const double norm =
+      distance(query, residual.squaredNorm() + factor.errors.omitted * outside2, length) +
+      (factor.errors.factor_error + rounding * spectrum.largest) * length;
+  const double off_trend = factor.trend_terms == 0
+                               ? 0
+                               : violation(spectrum, u, query, whitened).norm() +
+                                     (rounding + factor.errors.trend_error) * length;
+  return rounded_up(delta * norm + 2 * noise.trend_size.at(delta) * off_trend, noise.penalty(c),
+                    sign * noise.d.dot(c), noise.d.cwiseAbs().dot(c.cwiseAbs()), c.size());
+}
+
+Estimate estimate(const Spectrum& blind, const Spectrum& seen, const Readings& readings,
+                  const ProjectedQuery& query, std::span<const double> z) {
+  thread_local Aligned<double> room;
+  const double* c = padded_proposal(blind, query, z.empty() ? blind.zeros : z, room);
+  if (c == nullptr) return {};
+  // Past these, the two spectra's coordinates differ, and the blind one's add only to V.
+  const Index shared = blind.factor.rank + blind.factor.trend_terms;
+  const double length = std::sqrt(loops<double>().dot(c, c, shared)),
+               rounding = summation_error(shared);
+  return {loops<double>().dot(c, seen.d.data(), shared),
+          (seen.reading_error + readings.error + rounding * seen.d_norm) * length * (1 + rounding),
+          length * (1 - 2 * rounding)};
+}
+
+Estimate estimate(const Spectrum& blind, const Matrix& u, const Readings& readings,
+                  const ProjectedQuery& query, const Vector& proposal) {
+  const Vector c = constrained(blind, u, query, proposal);
+  const double length = c.norm(), rounding = summation_error(c.size());
+  const double off_trend = blind.factor.trend_terms == 0
+                               ? 0
+                               : violation(blind, u, query, c).norm() +
+                                     (rounding + blind.factor.errors.trend_error) * length;
+  const double size = readings.whitened.norm();
+  return {c.dot(readings.whitened),
+          (readings.error + rounding * size) * length * (1 + rounding) + 2 * size * off_trend,
+          length * (1 - rounding)};
 }
 
 // Any f within the ball has ‖f‖·‖Qᵀc‖ ≥ −c·f(t) ≥ −c·d − radius·|c|.
@@ -126,8 +197,9 @@ double least_norm(const SpectralModel& model, std::span<const double> z) {
   const Spectrum& spectrum = model.spectrum;
   if (model.ball.empty) return kInfinity;
   Aligned<double> room;
-  const SpectralSums sums = spectral_sums(arrays(spectrum, no_query(spectrum), 1),
-                                          padded_array(spectrum, z, room), nullptr, 0);
+  const SpectralSums sums =
+      spectral_sums(arrays(spectrum, no_query(spectrum), 1),
+                    padded_proposal(spectrum, no_query(spectrum), z, room), nullptr, 0);
   if (!(sums.length2 > 1e-100)) return 0;  // where squares underflow
   const double length = std::sqrt(sums.length2) * (1 + model.norm_error);
   const double reach = -rounded_up(0, (model.ball.outer_radius + spectrum.reading_error) * length,
@@ -143,7 +215,9 @@ Certified certify_function(const SpectralModel& model, std::span<const double> w
 Certified valued(const SpectralModel& model, const ProjectedQuery& query, Certified f,
                  double computed) {
   f.value = computed - query.k_error * f.alpha - value_rounding(model.spectrum, query) * f.norm -
-            query.anchor_norm * f.fit_error - std::sqrt(query.k00) * f.correction;
+            (query.anchor_norm + query.trend_norm) * f.fit_error -
+            query.trend_norm * model.norm_error * (f.misfit + model.trend_readings) -
+            std::sqrt(query.k00) * f.correction;
   return f;
 }
 

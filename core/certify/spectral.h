@@ -8,6 +8,12 @@
 
 namespace hypercircle {
 
+// With a trend and no ball to speak of, solvers are given one that changes no digit.
+inline double solvers_delta(const Design& design, double delta, double misfit) {
+  return std::max(
+      {delta, 1e-100, design.trend().size() > 0 ? 1e-15 * misfit / design.spread() : 0});
+}
+
 // A spectrum under one delta and one ball.
 struct SpectralModel {
   SpectralModel(const Spectrum& spectrum, const Ball& ball, double delta);
@@ -22,6 +28,7 @@ struct SpectralModel {
   // Where the Gram matrix is certainly invertible, an excess of misfit can be interpolated away.
   // That is the only way to a function that fits when epsilon is 0.
   bool repairable;
+  double trend_readings = 0;       // the norm of d's part on the trend, which is only rounding
   double interpolant_weights = 0;  // bounds |G⁻¹d|
 };
 
@@ -46,11 +53,29 @@ struct Examined {
 // Either of z and w may be empty.
 Examined examine(const SpectralModel& model, const ProjectedQuery& query, double sign,
                  std::span<const double> z, std::span<const double> w, double t);
-// The bound for a c with an entry for each sample. u is the factor's vectors.
+// V where z is 0, or with a trend the least that it can be, for either end.
+double trivial_bound(const SpectralModel& model, const ProjectedQuery& query);
+// The whitened c, moved onto the trend's constraint.
+Vector constrained(const Spectrum& spectrum, const Matrix& u, const ProjectedQuery& query,
+                   Vector c);
+// The bound for a c with an entry for each sample, once it is so moved. u is the factor's vectors.
 double outer_bound(const Spectrum& spectrum, const Matrix& u, double delta, const NoiseTerm& noise,
                    const ProjectedQuery& query, double sign, const Vector& c);
 // No function within the ball has a smaller norm.
 double least_norm(const SpectralModel& model, std::span<const double> z);
+
+// For normal noise: c·d for readings that the solver has not seen, and |c| from below.
+struct Estimate {
+  double value = 0;
+  double error = 0;
+  double length = 0;
+};
+// `blind` is the spectrum that z belongs to, and z may be empty for the trivial c.
+Estimate estimate(const Spectrum& blind, const Spectrum& seen, const Readings& readings,
+                  const ProjectedQuery& query, std::span<const double> z);
+// The same for a c with an entry for each sample.
+Estimate estimate(const Spectrum& blind, const Matrix& u, const Readings& readings,
+                  const ProjectedQuery& query, const Vector& c);
 
 // A function with no query, and so no value.
 Certified certify_function(const SpectralModel& model, std::span<const double> w);

@@ -16,19 +16,21 @@ constexpr auto kSamples = RowError::Table::samples;
 
 // A Gram matrix is a kernel whose points are the row numbers.
 Kernel tabulated(Gram gram) {
-  return custom_row_kernel([gram = std::make_shared<const Matrix>(std::move(gram.matrix))](
- std::span<const double> x, const MatrixView& points, std::span<double> out) {
-    for (Index i = 0; i < points.rows(); ++i)
-      out[i] = (*gram)(static_cast<Index>(points(i, 0)), static_cast<Index>(x[0]));
-  }, gram.ulps);
+  return custom_row_kernel(
+      [gram = std::make_shared<const Matrix>(std::move(gram.matrix))](
+          std::span<const double> x, const MatrixView& points, std::span<double> out) {
+        for (Index i = 0; i < points.rows(); ++i)
+          out[i] = (*gram)(static_cast<Index>(points(i, 0)), static_cast<Index>(x[0]));
+      },
+      gram.ulps);
 }
 
 }  // namespace
 
 void check_low_parts(Index rows, Index cols, const Matrix& low) {
   if (low.rows() != rows || low.cols() != cols) {
-    throw InputError(fmt::format("the points are {} by {}, but their low parts {} by {}", rows, cols,
-                                 low.rows(), low.cols()));
+    throw InputError(fmt::format("the points are {} by {}, but their low parts {} by {}", rows,
+                                 cols, low.rows(), low.cols()));
   }
   if (!low.allFinite()) throw InputError("a low part is not finite");
 }
@@ -52,16 +54,22 @@ double interpolation_stiffness(const Design& design, const std::vector<Index>& s
   Matrix gram(padded(count), count);
   for (Index j = 0; j < count; ++j) design.row(samples[j], points.view(), gram.col(j).data());
   const Eigensystem system = symmetric_eigen(gram.topRows(count));
-  const double lowest = system.values[0] - system.residual -
-                        (kUnit + 2 * design.displacement()) * design.scales()(samples).squaredNorm();
+  const double lowest =
+      system.values[0] - system.residual -
+      (kUnit + 2 * design.displacement()) * design.scales()(samples).squaredNorm();
   return lowest > 0 ? 1 / std::sqrt(lowest) : kInfinity;
 }
 
 Design::Design(const Layout& layout, const Kernel& kernel)
-    : log_(layout.log), sigma_(layout.sigma), kernel_(kernel.root()), inputs_(layout.x.cols()) {
+    : log_(layout.log),
+      sigma_(layout.sigma),
+      kernel_(kernel.root()),
+      inputs_(layout.x.cols()),
+      degree_(layout.trend) {
   check_scales(layout);
   if (layout.x.rows() != layout.rows) {
-    throw InputError(fmt::format("there are {} points but {} values", layout.x.rows(), layout.rows));
+    throw InputError(
+        fmt::format("there are {} points but {} values", layout.x.rows(), layout.rows));
   }
   check_inputs(*kernel_, inputs_);
   if (layout.x_low.size() != 0) check_low_parts(layout.rows, inputs_, layout.x_low);
@@ -75,13 +83,17 @@ Design::Design(const Layout& layout, const Kernel& kernel)
   measure();
 }
 
-Design::Design(const Layout& layout, Gram gram) : sigma_(layout.sigma), has_points_(false) {
+Design::Design(const Layout& layout, Gram gram)
+    : sigma_(layout.sigma), has_points_(false), degree_(layout.trend) {
   check_scales(layout);
   if (!layout.log.empty()) throw InputError("a Gram matrix has no inputs to take logarithms of");
+  if (degree_ > Trend::constant)
+    throw InputError("a Gram matrix has no inputs, so its only trend is a constant");
   check_ulps(gram.ulps);
   symmetrise(gram.matrix, layout.rows, "Gram matrix", gram.ulps);
   kernel_ = tabulated(std::move(gram)).root();
-  merge(Vector::NullaryExpr(layout.rows, [](Index i) { return static_cast<double>(i); }), {}, false);
+  merge(Vector::NullaryExpr(layout.rows, [](Index i) { return static_cast<double>(i); }), {},
+        false);
   weigh(layout.covariance);
   measure();
 }
@@ -132,7 +144,7 @@ void Design::place(const MatrixView& points, const Matrix* low, Index row, Vecto
 }
 
 void Design::admit(const MatrixView& points, const Matrix* low, Index row, Vector& placed,
-                    RowError::Table table) const {
+                   RowError::Table table) const {
   const auto refuse = [&](const std::string& cause) { throw RowError(table, row, cause); };
   for (Index input = 0; input < inputs_; ++input) {
     const double x = points(row, input);
@@ -215,7 +227,8 @@ void Design::merge(const Matrix& points, const Matrix& low_parts, bool correlate
 // In double, a kernel that is not stationary sees its points without their low parts.
 double Design::ulps_at(const Vector& placed) const {
   const double factor = placed.size() > inputs_ && !kernel_->stationary ? 4 : 1;
-  return std::max({factor * kernel_ulps(*kernel_, point(placed)), kLeastUlps, coarsening_.least_ulps});
+  return std::max(
+      {factor * kernel_ulps(*kernel_, point(placed)), kLeastUlps, coarsening_.least_ulps});
 }
 
 double Design::scale_at(const Vector& placed, RowError::Table table, Index row) const {
@@ -242,15 +255,19 @@ void Design::weigh(const Matrix& covariance) {
   if (covariance.size() != 0) {
     whitening_ = Whitening(covariance, size());
   } else if (size() == rows()) {
-    whitening_ = Whitening(Vector::NullaryExpr(size(), [&](Index i) { return 1 / whitening_sigma(i); }));
+    whitening_ =
+        Whitening(Vector::NullaryExpr(size(), [&](Index i) { return 1 / whitening_sigma(i); }));
   } else {
     std::vector<DoubleDouble> sums(size());
-    for (Index row = 0; row < rows(); ++row) sums[sample_of_[row]] = sums[sample_of_[row]] + precision(row);
-    whitening_ = Whitening(Vector::NullaryExpr(size(), [&](Index i) { return lead(sqrt(sums[i])); }));
+    for (Index row = 0; row < rows(); ++row)
+      sums[sample_of_[row]] = sums[sample_of_[row]] + precision(row);
+    whitening_ =
+        Whitening(Vector::NullaryExpr(size(), [&](Index i) { return lead(sqrt(sums[i])); }));
   }
 }
 
 void Design::measure() {
+  trend_ = TrendBasis(degree_, points_, whitening_);
   const Index n = size();
   if (kernel_->stationary) {
     scales_.setConstant(n, scale_at(points_[0], kSamples, 0));

@@ -8,9 +8,10 @@
 #include <optional>
 #include <vector>
 
-#include "core/numeric/scalar.h"
-#include "core/kernels/point_set.h"
+#include "core/design/trend.h"
 #include "core/design/whitening.h"
+#include "core/kernels/point_set.h"
+#include "core/numeric/scalar.h"
 #include "hypercircle/basis.h"
 #include "hypercircle/errors.h"
 
@@ -39,6 +40,7 @@ struct Layout {
   const std::vector<Index>& log;  // ascending
   const Vector& sigma;
   const Matrix& covariance;
+  Trend trend;
 };
 
 // Without qualification, a sample is one of the distinct ones, and a row is one of the user's.
@@ -49,7 +51,9 @@ class Design {
   [[nodiscard]] Design coarsened(const Coarsening& coarsening) const;
 
   [[nodiscard]] Index rows() const { return std::ssize(sample_of_); }
-  [[nodiscard]] bool takes_log(Index input) const { return std::ranges::binary_search(log_, input); }
+  [[nodiscard]] bool takes_log(Index input) const {
+    return std::ranges::binary_search(log_, input);
+  }
   [[nodiscard]] const KernelNode& kernel() const { return *kernel_; }
   [[nodiscard]] const Coarsening& coarsening() const { return coarsening_; }
   // Whether kernel values can be had in double-double.
@@ -83,6 +87,7 @@ class Design {
   [[nodiscard]] double displacement() const { return displacement_; }
 
   [[nodiscard]] const Whitening& whitening() const { return whitening_; }
+  [[nodiscard]] const TrendBasis& trend() const { return trend_; }
 
   // A computed K(t_i, t_j) is within roundoff·scales[i]·scales[j] of the true value, and each
   // scale's square is at least kLeastUlps·K(t_i, t_i).
@@ -124,6 +129,8 @@ class Design {
   std::vector<std::int32_t> sample_of_;
   std::vector<std::int32_t> first_row_;
   Whitening whitening_;
+  Trend degree_;
+  TrendBasis trend_;
   Vector scales_;
   double spread_ = 0;
   double displacement_ = 0;

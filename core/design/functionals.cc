@@ -18,7 +18,11 @@ Functionals::Functionals(const Design& design, const Queries& queries)
   const MatrixView& rows = queries.rows();
   if (queries.k00()) {
     check_sections();
-    scales_ = (std::max(queries.ulps(), design.ulps_at(design.points()[0])) * queries.k00()->array()).sqrt();
+    if (design.trend().size() > 1)
+      throw InputError("queries without points can have only a constant trend");
+    scales_ =
+        (std::max(queries.ulps(), design.ulps_at(design.points()[0])) * queries.k00()->array())
+            .sqrt();
     on_constant_ = {1, 0};
     return;
   }
@@ -44,7 +48,12 @@ Functionals::Functionals(const Design& design, const Queries& queries)
     scales_ = Vector::Constant(
         1, growth * (scales_.size() == 1 ? scales_[0] * sizes.sum() : scales_.dot(sizes)));
     constant_error_ = static_cast<double>(sizes.size()) * kRoundoff<DoubleDouble> * sizes.sum();
+    weighted_trend_.resize(design.trend().size());
     for (Index j = 0; j < sizes.size(); ++j) {
+      const std::vector<DoubleDouble> values = term_trend(j);
+      for (std::size_t i = 0; i < values.size(); ++i)
+        weighted_trend_[i] =
+            mul_add(widened((*queries.weights())[j]), values[i], weighted_trend_[i]);
       on_constant_ = on_constant_ + widened((*queries.weights())[j]);
       terms_ += sizes[j] * std::sqrt(term_self<double>(j));
     }
@@ -85,8 +94,7 @@ void Functionals::measure_terms() {
     if (uniform && j > 0) continue;
     scales_[j] = kernel.stationary ? design_.scales()[0] : design_.scale_at(x, kQueries, j);
     if (derivative_) {
-      scales_[j] =
-          std::sqrt(kDerivativeUlps * design_.ulps_at(x) * term_self<double>(j));
+      scales_[j] = std::sqrt(kDerivativeUlps * design_.ulps_at(x) * term_self<double>(j));
     }
   }
 }
@@ -121,6 +129,19 @@ T Functionals::factor(Index term) const {
                                widened(low != nullptr ? (*low)(term, *derivative_) : 0.0)));
 }
 
+std::vector<DoubleDouble> Functionals::term_trend(Index term) const {
+  std::vector<DoubleDouble> values(design_.trend().size());
+  if (values.empty()) return values;
+  design_.trend().at(queries_.k00() ? Point{} : design_.point(point(term)), derivative_,
+                     values.data());
+  for (DoubleDouble& value : values) value = value * factor<DoubleDouble>(term);
+  return values;
+}
+
+std::vector<DoubleDouble> Functionals::trend(Index j) const {
+  return queries_.weights() ? weighted_trend_ : term_trend(j);
+}
+
 template <class T>
 void Functionals::term_row(Index term, const PointsView& points, T* out) const {
   kernel_row(design_.kernel(), design_.point(point(term)), points, derivative_, out);
@@ -131,9 +152,9 @@ void Functionals::term_row(Index term, const PointsView& points, T* out) const {
 
 template <class T>
 T Functionals::term_self(Index term) const {
-  const T value = stationary_self_
-                      ? as<T>(*stationary_self_)
-                      : kernel_diagonal<T>(design_.kernel(), design_.point(point(term)), derivative_);
+  const T value = stationary_self_ ? as<T>(*stationary_self_)
+                                   : kernel_diagonal<T>(design_.kernel(),
+                                                        design_.point(point(term)), derivative_);
   return chain_rule_ ? value * factor<T>(term) * factor<T>(term) : value;
 }
 

@@ -30,6 +30,8 @@ class Functionals {
   // k00.
   template <class T>
   [[nodiscard]] T self(Index j) const;
+  // Its values on the trend's terms.
+  [[nodiscard]] std::vector<DoubleDouble> trend(Index j) const;
   // What Design::scales() is to a sample.
   [[nodiscard]] double scale(Index j) const { return scales_[scales_.size() == 1 ? 0 : j]; }
   // The sample whose value this query is, if any.
@@ -39,6 +41,10 @@ class Functionals {
   // The query's value on the constant function 1, which carries the offset.
   [[nodiscard]] DoubleDouble on_constant() const { return on_constant_; }
   [[nodiscard]] double constant_error() const { return constant_error_; }
+  // Σ|w| for a weighted sum, and otherwise 0.
+  [[nodiscard]] double total_weight() const {
+    return queries_.weights() ? queries_.weights()->lpNorm<1>() : 0;
+  }
   // A bound on the distance between query j as it is computed and the user's.
   [[nodiscard]] double displacement(Index j) const { return displacement_ * scale(j); }
 
@@ -54,9 +60,11 @@ class Functionals {
   template <class T>
   void row_at(Index j, const PointsView& points, const Index* samples, T* out) const;
   template <class T>
-  [[nodiscard]] std::vector<DoubleDouble> weighted_row(const PointsView& points, Index first, Index count) const;
+  [[nodiscard]] std::vector<DoubleDouble> weighted_row(const PointsView& points, Index first,
+                                                       Index count) const;
   template <class T>
   [[nodiscard]] T weighted_self() const;
+  [[nodiscard]] std::vector<DoubleDouble> term_trend(Index term) const;
   void check_sections() const;
   void measure_terms();
 
@@ -68,6 +76,7 @@ class Functionals {
   Vector scales_;
   double terms_ = 0;
   double displacement_ = 0;
+  std::vector<DoubleDouble> weighted_trend_;
   DoubleDouble on_constant_{};
   double constant_error_ = 0;
   mutable DoubleDouble weighted_selves_[2]{};  // from double, and from double-double

@@ -39,7 +39,7 @@ Queries Queries::with_low_parts(Matrix low) const {
 }
 
 Queries Queries::derivative(Index input) const {
-  if (k00_ || derivative_ || weights_) {
+  if (k00_ || derivative_ || weights_ || reading_scales_) {
     throw InputError("only values at points can be differentiated");
   }
   if (input < 0 || input >= rows().cols()) {
@@ -50,8 +50,24 @@ Queries Queries::derivative(Index input) const {
   return queries;
 }
 
+Queries Queries::readings(Vector scales) const {
+  if (derivative_ || weights_)
+    throw InputError("a new reading is a value, not a derivative or a sum");
+  if (scales.size() > 1 && scales.size() != size()) {
+    throw InputError(fmt::format("there are {} queries and {} scales", size(), scales.size()));
+  }
+  for (Index j = 0; j < scales.size(); ++j) {
+    if (scales[j] >= 0 && scales[j] <= 1e30) continue;
+    throw RowError(RowError::Table::queries, j,
+                   fmt::format("the scale {} is not a number from 0 to 1e30", scales[j]));
+  }
+  Queries queries = *this;
+  queries.reading_scales_ = std::move(scales);
+  return queries;
+}
+
 Queries Queries::weighted(Vector weights) const {
-  if (k00_ || derivative_ || weights_) {
+  if (k00_ || derivative_ || weights_ || reading_scales_) {
     throw InputError("a weighted sum takes values at points, not derivatives or other sums");
   }
   if (weights.size() != size() || size() == 0) {

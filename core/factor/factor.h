@@ -4,6 +4,9 @@
 // For a query and any c, write z = Uᵀc and c⊥ for the rest of c. The true ‖x0 − Qᵀc‖ is at most
 //   sqrt(p² + |a − s∘z|² + omitted·|c⊥|² + omitted_cross·|c|) + factor_error·|c| + a_error.
 // Rounding in the kernel's values is already inside s and p, as a little white noise in f.
+//
+// With a trend, all this is on the part of c that the trend's terms do not see, and x0 is less the
+// smallest c that reproduces them. That c's coordinates follow those of the rank.
 #pragma once
 
 #include <span>
@@ -20,6 +23,7 @@ struct FactorErrors {
   double omitted = 0;       // of the part of the Gram matrix that a thin factor leaves out
   double gram_error = 0;    // of U·diag(s²)·Uᵀ less the true Gram matrix
   double factor_error = 0;  // of the rounding in the factor itself, and in the samples' places
+  double trend_error = 0;   // of the trend's columns, as the coordinates take them to be
 };
 
 // One query in a Factor's coordinates. Arrays are padded with zeros.
@@ -36,6 +40,7 @@ struct ProjectedQuery {
   std::optional<Index> anchor{};
   const double* rest = nullptr;
   double anchor_norm = 0;  // of that unit vector, whitened
+  double trend_norm = 0;   // of the c that reproduces the trend
 };
 
 // Reusable room for a batch of them.
@@ -53,7 +58,7 @@ struct ProjectedQueries {
 
 // Whitened readings d in a Factor's coordinates.
 struct ProjectedReadings {
-  Vector d;  // Uᵀd, and then the norm of the rest of d if there is any
+  Vector d;  // Uᵀd with the trend's part, and then the norm of the rest of d if there is any
   double error = 0;
 };
 
@@ -61,9 +66,10 @@ class Factor {
  public:
   virtual ~Factor() = default;
 
-  // With `anchored`, each query is taken relative to its nearest sample, which costs more.
+  // With `anchored`, each query is taken relative to its nearest sample, which costs more. The
+  // trend's coordinates are multiplied by their s.
   virtual void project(const Functionals& queries, std::span<const Index> which, bool anchored,
-                       ProjectedQueries& out) const = 0;
+                       double trend_s, ProjectedQueries& out) const = 0;
   [[nodiscard]] virtual bool can_anchor() const { return false; }
   [[nodiscard]] virtual ProjectedReadings project(const Vector& readings) const = 0;
   // The function with these coordinates. It must not outlive the factor.
@@ -72,7 +78,8 @@ class Factor {
   // It has the coordinates w.
   virtual void refine(const Functionals& /*queries*/, Index /*query*/, const Vector& /*w*/,
                       Expansion& /*function*/) const {}
-  // U, with a row for each sample. Any column past the rank holds the rest of the readings.
+  // U, with a row for each sample. The trend's columns follow, and then any for the rest of the
+  // readings.
   [[nodiscard]] virtual std::shared_ptr<const Matrix> vectors(const Vector& readings,
                                                               Index columns) const = 0;
 
@@ -80,6 +87,7 @@ class Factor {
   FactorErrors errors;
   double least_eigenvalue = 0;  // of the true Gram matrix, from below
   Index rank = 0;
+  Index trend_terms = 0;
   double decay = 0;  // a thin factor's residual falls as this power of its rank
   bool thin = false;
   bool truncated = false;  // it stopped at a limit, not at rounding level
@@ -90,6 +98,15 @@ struct Factorised {
   std::unique_ptr<Factor> factor;
   ProjectedReadings readings;
 };
+
+// What the trend's error adds to the factor's and to the readings'. A function's trend is no larger
+// at the samples than the rest of it and the readings together.
+inline double trend_factor_error(const Design& design, double trend_error) {
+  return trend_error * design.spread();
+}
+inline double trend_reading_error(const Vector& readings, double trend_error) {
+  return 2 * trend_error * readings.norm();
+}
 
 // Throws if a query's p² is negative beyond rounding, which only a user's own values can cause.
 void check_consistent(double p2, double k00, Index query);

@@ -77,15 +77,18 @@ Factorised Factors::in_double_double(int level, const Vector& readings) const {
   const Index n = design_.size();
   const Factor &first = *levels_[0], *last = levels_.at(level - 1).get();
   const auto stops = steps(first, n);
-  if (!design_.precise() || last == nullptr || last->truncated || level > std::ssize(stops)) return {};
+  if (!design_.precise() || last == nullptr || last->truncated || level > std::ssize(stops))
+    return {};
   const double residual = stops[level - 1];
   const double work = falls_slowly(first) ? kMostSlowWork : kMostWork;
   const Index most = std::min({kLargestPreciseRank, rank_that_fits<DoubleDouble>(max_memory_ / 2),
                                static_cast<Index>(std::sqrt(work / static_cast<double>(n)))});
-  const double fall = std::pow(static_cast<double>(most) / static_cast<double>(last->rank), last->decay);
+  const double fall =
+      std::pow(static_cast<double>(most) / static_cast<double>(last->rank), last->decay);
   if (last->thin && most < n && fall < kLeastFall) return {};
   // A rough kernel is of use only at full rank. If that is out of reach, find out early.
-  const ThinPlan plan = !first.thin && most < n
+  const ThinPlan plan =
+      !first.thin && most < n
           ? ThinPlan{{most, most / 12, std::max(residual, kLeastGain)}, max_memory_, 0}
           : ThinPlan{{most, most, residual}, max_memory_, kLeastGain};
   return thin_factor<DoubleDouble>(design_, plan, readings);
@@ -102,7 +105,7 @@ const Factor* Factors::at(int level, const Vector& readings,
     const Index rank = factor.truncated
                            ? factor.rank
                            : (factor.bare.array().square() > 16 * factor.errors.omitted).count();
-    largest_rank_ = std::max(largest_rank_.load(), rank);
+    largest_rank_ = std::max(largest_rank_.load(), rank + factor.trend_terms);
   });
   return levels_.at(level).get();
 }

@@ -39,7 +39,19 @@ std::vector<Index> largest_entries(const Vector& values, Index count) {
   return order;
 }
 
-// All that is kept of the rows of the whitened [L, d].
+// A bound on the norm of a − u·diag(s)·vt.
+double svd_error(ConstBlock a, const SingularValues& svd) {
+  Matrix error = svd.u * svd.s.asDiagonal();
+  multiply(a, Form::plain, svd.vt, Form::transposed, error, 1, -1);
+  const auto times_error = [&](const Matrix& x, Form form) {
+    Matrix product(a.rows(), x.cols());
+    multiply(error, form, x, Form::plain, product);
+    return product;
+  };
+  return checked_residual(times_error, a.rows(), svd.s[0]);
+}
+
+// All that is kept of the rows of the whitened [Φ, L, d], where Φ is the trend's terms.
 struct Reduction {
   Matrix r;          // their R factor
   Vector residuals;  // what each leaves out of K(t, t)
@@ -51,7 +63,10 @@ template <class T>
 class ThinFactor final : public Factor {
  public:
   ThinFactor(const Design& design, const ThinPlan& plan)
-      : design_(design), plan_(plan), pivots_(design, plan.limits) {}
+      : design_(design), plan_(plan), pivots_(design, plan.limits) {
+    thin = true;
+    trend_terms = design.trend().size();
+  }
 
   // The rows pass by only once, so the readings are projected on the way.
   std::optional<ProjectedReadings> factorise(const Vector& readings) {
@@ -63,7 +78,8 @@ class ThinFactor final : public Factor {
       if (passes == 1 && !pivots_.gave_up() && n > 16 * pivots_.rank())
         pivots_.reselect(candidates);
       reduced = reduce(readings);
-      if (pivots_.gave_up() || passes == 4 || settled(consecutive(0, n), reduced.residuals, candidates))
+      if (pivots_.gave_up() || passes == 4 ||
+          settled(consecutive(0, n), reduced.residuals, candidates))
         break;
     }
     truncated = pivots_.gave_up();
@@ -75,14 +91,15 @@ class ThinFactor final : public Factor {
 
   // The same steps give the same R, whatever its last column.
   [[nodiscard]] ProjectedReadings project(const Vector& readings) const override {
+    if (readings.isZero(0))
+      return {Vector::Zero(std::min(rank + trend_terms + 1, design_.size())), 0};
     return coordinates(reduce(readings), readings);
   }
 
   void project(const Functionals& queries, std::span<const Index> which, bool /*anchored*/,
-               ProjectedQueries& out) const override {
-    const Index count = std::ssize(which);
-    const Index stride = padded(rank);
-    auto [k, projected] = out.resize(count, stride, padded(rank + 1));
+               double trend_s, ProjectedQueries& out) const override {
+    const Index count = std::ssize(which), stride = padded(pivots_.rank());
+    auto [k, projected] = out.resize(count, stride, padded(rank + trend_terms + 1));
     std::vector<T> wide;
     T* columns = nullptr;
     if constexpr (std::is_same_v<T, double>) {
@@ -94,26 +111,24 @@ class ThinFactor final : public Factor {
     for (Index i = 0; i < count; ++i) queries.row(which[i], pivots_.subset(), columns + i * stride);
     pivots_.solve(columns, count);
     for (std::size_t i = 0; i < wide.size(); ++i) k.data()[i] = lead(wide[i]);
-    projector_.times(k.topRows(rank), projected);
-    projected.bottomRows(projected.rows() - rank).setZero();
 
+    Matrix trends(trend_terms, count);
     for (Index i = 0; i < count; ++i) {
-      ProjectedQuery& query = out.list[i];
-      const T k00 = queries.self<T>(which[i]);
-      const double scale = queries.scale(which[i]);
-      const double remainder = pivots_.remainder(k00, columns + i * stride);
-      query.k00_error = pivots_.allowance(scale);
-      if (!design_.precise()) check_consistent(remainder + query.k00_error, lead(k00), which[i]);
-      const double p2 = std::max(remainder, 0.0) + query.k00_error;
-      query.k00 = lead(k00) + query.k00_error;
-      query.k_error = std::sqrt(p2 * errors.omitted);
-      query.omitted_cross = 2 * query.k_error;
-      query.a_error = summation_error(rank) * std::sqrt(query.k00);
-      // Completing the square moves omitted·|z|² into s, and a little of a into p.
+      bound_remainder(queries, which[i], columns + i * stride, out.list[i]);
+      if (trend_terms == 0) continue;
+      trends.col(i) = rounded(queries.trend(which[i]));
+      subtract_trend(trends.col(i), k.col(i).head(pivots_.rank()), out.list[i]);
+    }
+    projector_.times(k.topRows(pivots_.rank()), projected);
+    projected.bottomRows(projected.rows() - rank).setZero();
+    projected.middleRows(rank, trend_terms) = trend_s * trends;
+
+    // Completing the square moves omitted·|z|² into s, and a little of a into p.
+    for (Index i = 0; i < count; ++i) {
       auto a = projected.col(i).head(rank).array();
-      query.p2 = p2 + (a.square() * moved_.array()).sum();
+      out.list[i].p2 += (a.square() * moved_.array()).sum();
       a *= kept_.array();
-      query.a = query.rest = projected.col(i).data();
+      out.list[i].a = out.list[i].rest = projected.col(i).data();
     }
   }
 
@@ -162,25 +177,56 @@ class ThinFactor final : public Factor {
           bytes / 0x1p20));
     }
     Matrix columns(n, independent);
+    columns.leftCols(trend_terms) = design_.trend().whitened();
     for_each_block(n, kBlock, [&](Index first, Index count) {
       Vector residuals(count);
-      multiply(rows_of(consecutive(first, count), residuals).leftCols(rank), Form::plain, vt_,
-               Form::transposed, columns.block(first, 0, count, rank));
+      multiply(
+          rows_of(consecutive(first, count), residuals).middleCols(trend_terms, pivots_.rank()),
+          Form::plain, vt_, Form::transposed, columns.block(first, trend_terms, count, rank));
     });
-    design_.whitening().apply(columns.leftCols(rank));
-    if (independent > rank) columns.col(rank) = readings;
+    design_.whitening().apply(columns.middleCols(trend_terms, rank));
+    if (independent > trend_terms + rank) columns.col(trend_terms + rank) = readings;
     Matrix u = orthonormal_basis(std::move(columns));
+    std::rotate(u.data(), u.data() + n * trend_terms, u.data() + n * (trend_terms + rank));
     u.conservativeResizeLike(Matrix::Zero(n, dimension));
     return std::make_shared<const Matrix>(std::move(u));
   }
 
  private:
-  // The factor's rows for these samples, with a spare column, and what each leaves out of K(t, t).
+  void bound_remainder(const Functionals& queries, Index index, const T* coordinates,
+                       ProjectedQuery& query) const {
+    const T k00 = queries.self<T>(index);
+    const double remainder = pivots_.remainder(k00, coordinates);
+    query.k00_error = pivots_.allowance(queries.scale(index));
+    if (!design_.precise()) check_consistent(remainder + query.k00_error, lead(k00), index);
+    query.p2 = std::max(remainder, 0.0) + query.k00_error;
+    query.k00 = lead(k00) + query.k00_error;
+    query.k_error = std::sqrt(query.p2 * errors.omitted);
+    query.omitted_cross = 2 * query.k_error;
+    query.a_error = summation_error(pivots_.rank()) * std::sqrt(query.k00);
+  }
+
+  // Replaces x0 with x0 − Qᵀc, for the smallest c that reproduces the trend. What the factor omits
+  // of that c moves p by at most `reach`.
+  void subtract_trend(const Vector& trend, Eigen::Ref<Vector> l, ProjectedQuery& query) const {
+    query.trend_norm = trend.norm() * (1 + summation_error(trend_terms));
+    l -= trend_rows_.transpose() * trend;
+    const double p = std::sqrt(query.p2), reach = std::sqrt(errors.gram_error) * query.trend_norm;
+    const double size = std::sqrt(query.k00) + trend_rows_.norm() * query.trend_norm + reach;
+    query.k00_error += 2 * reach * (p + reach);
+    query.k_error = (p + reach) * std::sqrt(errors.omitted);
+    query.omitted_cross = 2 * query.k_error;
+    query.p2 = square(p + reach) + (unseen_ * l).squaredNorm();
+    query.k00 = square(size);
+    query.a_error = summation_error(pivots_.rank() + trend_terms) * size;
+  }
+
+  // The factor's rows for these samples, between spare columns for the trend and the readings, and
+  // what each leaves out of K(t, t).
   Matrix rows_of(std::span<const Index> samples, Eigen::Ref<Vector> residuals) const {
     const Index r = pivots_.rank();
     const std::vector<T> columns = pivots_.coordinates(samples);
-    Matrix rows(samples.size(), r + 1);
-    rows.col(r).setZero();
+    Matrix rows(samples.size(), trend_terms + r + 1);
     for (Index i = 0; i < rows.rows(); ++i) {
       const T* column = &columns[i * padded(r)];
       const double scale = design_.scales()[samples[i]];
@@ -193,7 +239,7 @@ class ThinFactor final : public Factor {
     for (Index first = 0; first < rows.rows(); first += kPadding) {
       for (Index j = 0; j < r; ++j) {
         for (Index i = first; i < std::min(first + kPadding, rows.rows()); ++i) {
-          rows(i, j) = lead(columns[i * padded(r) + j]);
+          rows(i, trend_terms + j) = lead(columns[i * padded(r) + j]);
         }
       }
     }
@@ -266,7 +312,7 @@ class ThinFactor final : public Factor {
 
   [[nodiscard]] Reduction reduce(const Vector& readings) const {
     const Index n = design_.size();
-    const Index size = pivots_.rank() + 1;
+    const Index size = trend_terms + pivots_.rank() + 1;
     const Index block = design_.whitening().diagonal() ? kBlock : n;
     const Index segments = std::clamp<Index>(n / std::max(block, 6 * size), 1, size > 512 ? 2 : 16);
     const Index length = (n + segments - 1) / segments;
@@ -286,64 +332,79 @@ class ThinFactor final : public Factor {
         Vector own(count);
         Matrix rows = rows_of(samples, own);
         residuals(samples) = own;
+        auto factor = rows.middleCols(trend_terms, pivots_.rank());
         if (design_.whitening().diagonal()) {
-          omitted[start / length] += remainder_norm(samples, rows.leftCols(size - 1), own);
-          rows.array().colwise() *= design_.whitening().weights()(samples).array();
+          omitted[start / length] += remainder_norm(samples, factor, own);
+          factor.array().colwise() *= design_.whitening().weights()(samples).array();
         } else {
           omitted[0] = square(design_.whitening().norm(own.cwiseSqrt()));
-          design_.whitening().apply(rows.leftCols(size - 1));
+          design_.whitening().apply(factor);
         }
+        for (Index j = 0; j < trend_terms; ++j)
+          rows.col(j) = design_.trend().whitened().col(j)(samples);
         rows.col(size - 1) = readings(samples);
         absorb_rows(parts[start / length], rows);
       }
     });
     for (Index i = 1; i < segments; ++i) absorb_rows(parts[0], parts[i]);
+    for (Index i = 0; i < trend_terms; ++i) parts[0].row(i) *= parts[0](i, i) < 0 ? -1 : 1;
     // Each update rounds R again, and a block's sums have up to half its rows as equal terms.
     const Index roundings = 1 + length / block + segments + std::min(block, n) / 2;
-    return {std::move(parts[0]), std::move(residuals), omitted.sum(), static_cast<double>(roundings)};
+    return {std::move(parts[0]), std::move(residuals), omitted.sum(),
+            static_cast<double>(roundings)};
   }
 
+  // The samples leave room for only n − trend_terms directions. Any others count with p.
   void diagonalise(const Reduction& reduced) {
-    thin = true;
-    rank = reduced.r.rows() - 1;
-    const auto factor = reduced.r.topLeftCorner(rank, rank);
+    const Index r = pivots_.rank();
+    rank = std::min(r, design_.size() - trend_terms);
+    const auto factor = reduced.r.block(trend_terms, trend_terms, r, r);
     SingularValues svd = singular_values(factor);
-    Matrix error = svd.u * svd.s.asDiagonal();
-    multiply(factor, Form::plain, svd.vt, Form::transposed, error, 1, -1);
-    const auto times_error = [&](const Matrix& x, Form form) {
-      Matrix product(rank, x.cols());
-      multiply(error, form, x, Form::plain, product);
-      return product;
-    };
-    const double rounding = reduced.roundings * kUnit + design_.whitening().product_error();
-    const double allowance = kRoundoff<T> * (0.25 + pivots_.borrowed()) * square(design_.spread());
-    errors.omitted = reduced.omitted;
-    errors.gram_error = reduced.omitted + allowance;
-    errors.factor_error =
-        checked_residual(times_error, rank, svd.s[0]) +
-        (rounding / std::sqrt(Design::kLeastUlps) + design_.displacement()) * design_.spread();
-    if (rank == design_.size()) {
+    bound_errors(reduced, svd_error(factor, svd) + (rank < r ? svd.s[rank] : 0));
+    bare = svd.s.head(rank);
+    if (rank + trend_terms == design_.size()) {
+      const double least = rank > 0 ? bare[rank - 1] - errors.factor_error : kLargest;
       least_eigenvalue =
-          std::max(square(std::max(svd.s[rank - 1] - errors.factor_error, 0.0)) - allowance, 0.0);
+          std::max(square(std::max(least, 0.0)) - (errors.gram_error - errors.omitted), 0.0);
     }
-
-    bare = svd.s;
     const Eigen::ArrayXd s2 = bare.array().square() + errors.omitted;
     kept_ = bare.array() / s2.sqrt();
     moved_ = errors.omitted / s2;
+    trend_rows_ = reduced.r.block(0, trend_terms, trend_terms, r);
     left_ = std::move(svd.u);
-    vt_ = std::move(svd.vt);
+    vt_ = svd.vt.topRows(rank);
+    unseen_ = svd.vt.bottomRows(r - rank);
     projector_ = PackedMatrix{vt_};
   }
 
-  [[nodiscard]] ProjectedReadings coordinates(const Reduction& reduced, const Vector& readings) const {
-    const double rest = std::abs(reduced.r(rank, rank));
-    const double error = (summation_error(rank) + reduced.roundings * kUnit) * readings.norm();
-    Vector d(rank + 1);
-    d << left_.transpose() * reduced.r.col(rank).head(rank), rest;
+  void bound_errors(const Reduction& reduced, double of_svd) {
+    const double rounding = reduced.roundings * kUnit + design_.whitening().product_error();
+    const Matrix defect = reduced.r.topLeftCorner(trend_terms, trend_terms) -
+                          Matrix::Identity(trend_terms, trend_terms);
+    errors.trend_error = design_.trend().error() + defect.norm() +
+                         rounding * std::sqrt(static_cast<double>(trend_terms));
+    errors.omitted = reduced.omitted;
+    errors.gram_error =
+        reduced.omitted + kRoundoff<T> * (0.25 + pivots_.borrowed()) * square(design_.spread());
+    errors.factor_error =
+        of_svd +
+        (rounding / std::sqrt(Design::kLeastUlps) + design_.displacement()) * design_.spread() +
+        trend_factor_error(design_, errors.trend_error);
+  }
+
+  [[nodiscard]] ProjectedReadings coordinates(const Reduction& reduced,
+                                              const Vector& readings) const {
+    const Index r = pivots_.rank(), spanned = rank + trend_terms;
+    const auto column = reduced.r.col(trend_terms + r);
+    const Vector rotated = left_.transpose() * column.segment(trend_terms, r);
+    const double rest = std::hypot(column[trend_terms + r], rotated.tail(r - rank).norm());
+    const double error = (summation_error(r) + reduced.roundings * kUnit) * readings.norm() +
+                         trend_reading_error(readings, errors.trend_error);
+    Vector d(spanned + 1);
+    d << rotated.head(rank), column.head(trend_terms), rest;
     // Even at full rank, rounding leaves part of d outside a factor that is nearly singular.
-    if (rank < design_.size() || rest > error) return {d, error};
-    return {d.head(rank), error + rest};
+    if (spanned < design_.size() || rest > error) return {d, error};
+    return {d.head(spanned), error + rest};
   }
 
   const Design& design_;
@@ -354,6 +415,8 @@ class ThinFactor final : public Factor {
   double mean_share_ = 0;
   Matrix left_;  // R = left·diag(bare)·vt
   Matrix vt_;
+  Matrix unseen_;      // the rows of vt past the rank
+  Matrix trend_rows_;  // ΦᵀL
   PackedMatrix projector_;
   Vector kept_;
   Vector moved_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <initializer_list>
+#include <span>
 #include <vector>
 
 #include "core/linalg/loops.h"
@@ -43,7 +43,7 @@ class GrowingTriangle {
 
   // Removes a row and column of the factorised matrix. Each of `solved` is L⁻¹ of some vector, and
   // stays so as that vector loses the same entry.
-  void remove(Index gone, std::initializer_list<T*> solved) {
+  void remove(Index gone, std::span<T* const> solved) {
     const auto rotate = loops<T>().rotate;
     T* spare = column(gone);
     for (Index k = gone + 1; k < size_; ++k) {

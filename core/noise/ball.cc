@@ -21,9 +21,9 @@ ExactRows exact_rows(const Readings& readings) {
   std::vector<Index> samples;
   for (const auto& [sample, row] : out.rows) {
     samples.push_back(sample);
-    const double value = readings.y[row] - readings.offset;
-    out.bias = std::hypot(out.bias,
-                          std::abs(value - readings.means[sample]) + 2 * kUnit * std::abs(value));
+    const double value = lead(readings.value(row));
+    out.bias = std::hypot(out.bias, std::abs(value - readings.means[sample]) +
+                                        2 * kUnit * std::abs(value) + readings.fitted_error);
   }
   out.stiffness = agree ? interpolation_stiffness(design, samples) : kInfinity;
   return out;
@@ -38,9 +38,11 @@ double ExactRows::correction(double pull, double misfit, double error) const {
   return stiffness * (sigma * residual + bias);
 }
 
-Ball::Ball(const Readings& readings, double epsilon) : readings(readings), epsilon(epsilon) {
+Ball::Ball(const Readings& readings, double epsilon, double doubt)
+    : readings(readings), epsilon(epsilon) {
   const double left = lead(widened(epsilon) * widened(epsilon) - readings.scatter);
-  const double least = left - readings.scatter_error, most = left + readings.scatter_error;
+  const double margin = readings.scatter_error + doubt * square(epsilon);
+  const double least = left - margin, most = left + margin;
   const double error = readings.design.whitening().error() + 4 * kUnit;
   empty = most < 0;
   inner_radius = least < 0 ? -kInfinity : std::sqrt(least) * (1 - error);
@@ -50,7 +52,11 @@ Ball::Ball(const Readings& readings, double epsilon) : readings(readings), epsil
 
 NoiseTerm Ball::term() const {
   const Index n = readings.whitened.size();
-  return {readings.whitened, Vector::Constant(n, outer_radius), 1, Vector::Ones(n)};
+  return {readings.whitened,
+          Vector::Constant(n, outer_radius),
+          1,
+          Vector::Ones(n),
+          {readings.design, readings.whitened.norm() + outer_radius}};
 }
 
 double Ball::epsilon_for(double misfit) const {
@@ -62,7 +68,7 @@ std::optional<double> Ball::exact_value(Index sample) const {
   if (epsilon == 0) return readings.means[sample];
   const auto found = exact.rows.find(sample);
   if (found == exact.rows.end() || readings.design.sigma(found->second) > 0) return std::nullopt;
-  return readings.y[found->second] - readings.offset;
+  return lead(readings.value(found->second));
 }
 
 }  // namespace hypercircle

@@ -23,12 +23,13 @@ struct ExactRows {
 
 class Ball final : public NoiseSet {
  public:
-  Ball(const Readings& readings, double epsilon);
+  // `doubt` bounds the error of epsilon², as a share of it.
+  Ball(const Readings& readings, double epsilon, double doubt = 0);
 
   [[nodiscard]] NoiseTerm term() const override;
   // An epsilon that certainly allows this misfit of the means.
   [[nodiscard]] double epsilon_for(double misfit) const;
-  // The value that a sample must have, less the offset, if it was read exactly.
+  // The value that a sample must have, less the baseline, if it was read exactly.
   [[nodiscard]] std::optional<double> exact_value(Index sample) const;
   [[nodiscard]] bool has_exact_values() const { return epsilon == 0 || !exact.rows.empty(); }
 

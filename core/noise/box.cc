@@ -5,7 +5,7 @@ namespace {
 
 constexpr double kPinnedShare = 1e-9;  // of a row's own reach, below which a range is a point
 
-// The highest of the rows' lower ends, as ±(y − offset) − epsilon·sigma.
+// The highest of the rows' lower ends, as ±value − epsilon·sigma.
 struct RangeEnd {
   DoubleDouble value = widened(-1e300);
   Index row = 0;
@@ -17,7 +17,7 @@ std::vector<RangeEnd> lower_ends(const Readings& readings, double epsilon, doubl
   for (Index row = 0; row < design.rows(); ++row) {
     const double sigma = design.sigma(row);
     const DoubleDouble reach = sigma == 1 ? widened(epsilon) : widened(epsilon) * widened(sigma);
-    const DoubleDouble value = widened(sign * readings.y[row]) - widened(sign * readings.offset) - reach;
+    const DoubleDouble value = (sign > 0 ? readings.value(row) : -readings.value(row)) - reach;
     RangeEnd& end = ends[design.sample_of(row)];
     if (lead(value - end.value) > 0) end = {value, row};
   }
@@ -26,7 +26,8 @@ std::vector<RangeEnd> lower_ends(const Readings& readings, double epsilon, doubl
 
 }  // namespace
 
-Box::Box(const Readings& readings, double epsilon) : design(&readings.design), slop(design->size()) {
+Box::Box(const Readings& readings, double epsilon)
+    : design(&readings.design), slop(design->size()) {
   const Index n = design->size();
   const std::vector<RangeEnd> low = lower_ends(readings, epsilon, 1);
   const std::vector<RangeEnd> minus_high = lower_ends(readings, epsilon, -1);
@@ -37,20 +38,25 @@ Box::Box(const Readings& readings, double epsilon) : design(&readings.design), s
     const double reach = epsilon * std::max(design->sigma(low_row[i]), design->sigma(high_row[i]));
     const double half = -lead(minus_high[i].value + low[i].value) / 2;
     middle[i] = lead(low[i].value - minus_high[i].value) / 2;
-    const double rounding = 4 * kUnit * (std::abs(middle[i]) + std::abs(half)) + 0x1p-100 * reach + 1e-150;
-    // Decimal values that just touch, such as 0.9 and 1.1 within 0.1, may miss once they are binary.
-    if (half < -rounding - 4 * kUnit * (reach + std::abs(readings.offset))) contradicted = i;
+    const double rounding = 4 * kUnit * (std::abs(middle[i]) + std::abs(half)) + 0x1p-100 * reach +
+                            readings.fitted_error + 1e-150;
+    // Decimal values that just touch, such as 0.9 and 1.1 within 0.1, may miss once they are
+    // binary.
+    if (half < -rounding - 4 * kUnit * (reach + std::abs(readings.y[low_row[i]] - middle[i])))
+      contradicted = i;
     missed = missed || half < 0;
     if (half < kPinnedShare * reach + 4 * rounding) pinned.push_back(i);
     radius[i] = std::abs(half) + rounding;
     slop[i] = 2 * rounding;
   }
+  trend_size = {*design, design->whitening().norm((middle.cwiseAbs() + radius).head(n))};
   centre_on(middle.head(n));
 }
 
 NoiseTerm Box::term() const {
   const Index n = design->size();
-  return {middle.head(n), radius.head(n), n, design->whitening().weights().cwiseInverse()};
+  return {middle.head(n), radius.head(n), n, design->whitening().weights().cwiseInverse(),
+          trend_size};
 }
 
 Box Box::shrunk(double share) const {

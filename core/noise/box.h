@@ -20,12 +20,13 @@ class Box final : public NoiseSet {
   void centre_on(const Vector& values);
 
   const Design* design;
-  std::optional<Index> contradicted;  // a sample whose repeats certainly contradict each other
-  bool missed = false;                // some repeats contradict each other, if only by rounding
+  std::optional<Index> contradicted;     // a sample whose repeats certainly contradict each other
+  bool missed = false;                   // some repeats contradict each other, if only by rounding
   std::vector<Index> low_row, high_row;  // the rows that set each range's ends
-  Vector middle;  // padded, as the radius is
-  Vector radius;  // certainly no less than the true one
-  Vector slop;    // and no more than this above it
+  Vector middle;                         // padded, as the radius is
+  Vector radius;                         // certainly no less than the true one
+  Vector slop;                           // and no more than this above it
+  TrendSize trend_size;
   // Samples whose ranges leave no room. A function can only be made to fit them by interpolation.
   std::vector<Index> pinned;
 

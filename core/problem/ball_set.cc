@@ -66,35 +66,25 @@ Vector residuals(const Examination& found) {
   if (found.closest.size() == 0) return {};
   const Design& design = found.level.dataset.design();
   const Samples& rows = found.level.dataset.samples();
-  const Vector fit = found.model().spectrum.factor.function(found.closest)->at_samples(design);
+  const Readings& readings = found.level.dataset.readings();
+  Vector fit = found.model().spectrum.factor.function(found.closest)->at_samples(design);
+  fit += design.trend().at_samples(readings.trend_beside(fit));
   return Vector::NullaryExpr(design.rows(), [&](Index row) {
     const double scale = rows.covariance.size() > 0 ? std::sqrt(rows.covariance(row, row))
                                                     : design.whitening_sigma(row);
-    return std::abs(rows.y[row] - rows.offset - fit[design.sample_of(row)]) / scale;
+    return std::abs(lead(readings.value(row)) - fit[design.sample_of(row)]) / scale;
   });
-}
-
-// Null unless some scales are so far below the others that whitening must raise them. The others
-// are those whose noise is above rounding and below the size of the function.
-std::shared_ptr<const Dataset> with_raised_scales(const Setting& setting) {
-  const Design& design = setting.dataset.design();
-  const Vector& sigma = design.sigmas();
-  if (sigma.size() == 0 || setting.assumptions.epsilon == 0) return nullptr;
-  const double size =
-      setting.assumptions.delta * design.scales().maxCoeff() / setting.assumptions.epsilon;
-  const double least = kLeastSigmaShare * typical_sigma(sigma, 1e-12 * size, size);
-  if (least <= std::max(sigma.minCoeff(), 2 * design.coarsening().least_sigma)) return nullptr;
-  return setting.dataset.coarsened({least, design.coarsening().least_ulps});
 }
 
 class BallSet final : public FeasibleSet {
  public:
-  explicit BallSet(const Setting& setting)
-      : raised_(with_raised_scales(setting)),
-        dataset_(raised_ ? *raised_ : setting.dataset),
+  BallSet(const Setting& setting, BallOptions options)
+      : options_(std::move(options)),
+        dataset_(setting.dataset),
         referee_(setting.referee),
         delta_(setting.assumptions.delta),
-        ball_(dataset_.readings(), setting.assumptions.epsilon) {
+        ball_(dataset_.readings(), setting.assumptions.epsilon, options_.doubt) {
+    if (options_.seen != nullptr) seen_ball_.emplace(options_.seen->readings(), ball_.epsilon);
     while (!first().level.feasible() && !first().refuted() && at(first_ + 1) != nullptr) ++first_;
     if (first().refuted()) throw refusal();
   }
@@ -123,6 +113,14 @@ class BallSet final : public FeasibleSet {
     }
   }
 
+  [[nodiscard]] double reading_margin(double length, double scale) const override {
+    if (options_.reading_margin) return options_.reading_margin(length, scale);
+    throw InputError(
+        "an l2 bound on the samples' noise says nothing about a new reading; use normal or linf "
+        "noise");
+  }
+  [[nodiscard]] bool blind() const override { return options_.seen != nullptr; }
+
   // A small call is still shared between two threads, in case its solver is slow.
   [[nodiscard]] Index block_size(Index count) const override {
     return std::clamp<Index>(padded(count / 24), std::clamp<Index>(padded(count / 2), 16, 64),
@@ -142,30 +140,65 @@ class BallSet final : public FeasibleSet {
   [[nodiscard]] const Examination& first() const { return *at(first_); }
 
   [[nodiscard]] const Examination* at(int level) const {
+    // The real readings go first, since they pass through the factorisation at no cost.
+    const Spectrum* seen = blind() ? options_.seen->spectrum(level) : nullptr;
     const Spectrum* spectrum = dataset_.spectrum(level);
     if (spectrum == nullptr) return nullptr;
     once_.at(level)([&] {
-      Examination& found = levels_.at(level).emplace(SpectralLevel{
-          dataset_, level, {*spectrum, ball_, delta_}, {}, spectrum->zeros, spectrum->zeros});
+      const SpectralModel plain(*spectrum, ball_, delta_);
+      const Spectrum& stiff = spectra_.at(level).emplace(
+          spectrum->with_stiff_trend(plain.wide_epsilon / plain.wide_delta));
+      Examination& found =
+          levels_.at(level).emplace(SpectralLevel{dataset_,
+                                                  level,
+                                                  {stiff, ball_, delta_},
+                                                  seen,
+                                                  seen_ball_ ? &*seen_ball_ : nullptr,
+                                                  {},
+                                                  stiff.zeros,
+                                                  stiff.zeros});
       referee_.examine(found, Referee::Question::feasibility);
     });
     return &*levels_.at(level);
   }
 
-  std::shared_ptr<const Dataset> raised_;
+  BallOptions options_;
   const Dataset& dataset_;
   const Referee& referee_;
   double delta_;
   Ball ball_;
+  std::optional<Ball> seen_ball_;
   int first_ = 0;  // the first level that settles whether anything fits, or else the last
   std::array<Once, Factors::kLevels> once_;
+  mutable std::array<std::optional<Spectrum>, Factors::kLevels> spectra_;
   mutable std::array<std::optional<Examination>, Factors::kLevels> levels_;
 };
 
 }  // namespace
 
+// The typical scale is among those whose noise is above rounding and below the size of the
+// function.
+std::shared_ptr<const Dataset> with_raised_scales(const Setting& setting) {
+  const Design& design = setting.dataset.design();
+  const Vector& sigma = design.sigmas();
+  if (sigma.size() == 0 || setting.assumptions.epsilon == 0) return nullptr;
+  const double size =
+      setting.assumptions.delta * design.scales().maxCoeff() / setting.assumptions.epsilon;
+  const double least = kLeastSigmaShare * typical_sigma(sigma, 1e-12 * size, size);
+  if (least <= std::max(sigma.minCoeff(), 2 * design.coarsening().least_sigma)) return nullptr;
+  return setting.dataset.coarsened({least, design.coarsening().least_ulps});
+}
+
+std::unique_ptr<FeasibleSet> exact_ball_set(const Setting& setting, BallOptions options) {
+  return std::make_unique<BallSet>(setting, std::move(options));
+}
+
 std::unique_ptr<FeasibleSet> ball_set(const Setting& setting) {
-  return std::make_unique<BallSet>(setting);
+  BallOptions options{.owner = with_raised_scales(setting)};
+  if (setting.assumptions.noise == Noise::linf)
+    options.reading_margin = [](double, double) { return 0.0; };
+  const Dataset& dataset = options.owner ? *options.owner : setting.dataset;
+  return exact_ball_set({dataset, setting.assumptions, setting.referee}, std::move(options));
 }
 
 }  // namespace hypercircle

@@ -10,10 +10,11 @@ std::shared_ptr<const Dataset> make_dataset(Samples samples, Space space, const 
   check_readings(samples.y, samples.offset);
   std::ranges::sort(samples.log);
   samples.log.erase(std::unique(samples.log.begin(), samples.log.end()), samples.log.end());
-  const Layout layout{samples.y.size(), samples.x,     samples.x_low,
-                      samples.log,      samples.sigma, samples.covariance};
+  const Layout layout{samples.y.size(), samples.x,          samples.x_low, samples.log,
+                      samples.sigma,    samples.covariance, samples.trend};
   auto factors = std::make_shared<const Factors>(Design(layout, std::move(space)), limits);
-  return std::make_shared<const Dataset>(std::make_shared<const Samples>(std::move(samples)), std::move(factors));
+  return std::make_shared<const Dataset>(std::make_shared<const Samples>(std::move(samples)),
+                                         std::move(factors));
 }
 
 }  // namespace
@@ -30,7 +31,8 @@ const Spectrum* Dataset::spectrum(int level) const {
   const Factor* factor = factors_->at(level, readings_.whitened, own.projected);
   if (factor == nullptr) return nullptr;
   own.spectrum_once([&] {
-    own.spectrum.emplace(*factor, own.projected ? *own.projected : factor->project(readings_.whitened));
+    own.spectrum.emplace(*factor,
+                         own.projected ? *own.projected : factor->project(readings_.whitened));
   });
   return &*own.spectrum;
 }
@@ -46,7 +48,8 @@ std::shared_ptr<const Dataset> Dataset::coarsened(const Coarsening& coarsening) 
   const std::scoped_lock lock(mutex_);
   if (!coarser_ || coarser_->design().coarsening() != coarsening) {
     coarser_ = std::make_shared<const Dataset>(
-        samples_, std::make_shared<const Factors>(design().coarsened(coarsening), Limits{factors_->max_memory()}));
+        samples_, std::make_shared<const Factors>(design().coarsened(coarsening),
+                                                  Limits{factors_->max_memory()}));
   }
   return coarser_;
 }
@@ -59,7 +62,8 @@ Basis::Basis(Samples samples, Gram gram, const Limits& limits)
 
 Basis Basis::with_values(Vector y, double offset) const {
   if (y.size() != samples().y.size()) {
-    throw InputError(fmt::format("there are {} points but {} values", samples().y.size(), y.size()));
+    throw InputError(
+        fmt::format("there are {} points but {} values", samples().y.size(), y.size()));
   }
   check_readings(y, offset);
   auto other = std::make_shared<Samples>(samples());

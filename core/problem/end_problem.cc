@@ -27,6 +27,10 @@ void EndProblem::know(double value, double error, bool feasible) {
   if (feasible) record_.inner = std::max(record_.inner, value - error);
 }
 
+bool EndProblem::improves(double bound) const {
+  return !batch_.refereeing() && bound < record_.bound;
+}
+
 void EndProblem::keep(double bound) {
   double& lowest = batch_.refereeing() ? record_.reachable : record_.bound;
   lowest = std::min(lowest, bound);
@@ -64,7 +68,9 @@ Certificate EndProblem::certify(const Vector& c) {
 void EndProblem::propose(const Vector& c) {
   const CoreTime time(batch_.meter());
   checkpoint();
-  if (c.size() == dimension()) keep(outer(c));
+  const double bound = c.size() == dimension() ? outer(c) : kInfinity;
+  if (improves(bound)) chosen(c);
+  keep(bound);
   trace(record_.bound);
 }
 
@@ -102,6 +108,7 @@ void EndProblem::trace(const Vector& c) {
 // A solver asks this as it turns to the problem, so the problem's clock starts here.
 bool EndProblem::wanted() const {
   if (batch_.request().trace && !batch_.refereeing()) started_ = batch_.meter().solver_seconds();
+  if (sign_ < 0 && batch_.symmetric()) return false;
   return batch_.refereeing() ? !batch_.solved(query_) : !batch_.postponed(query_);
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/factor/kernel_sum.h"
+#include "core/certify/spectral.h"
 #include "core/problem/forms.h"
 #include "hypercircle/dual_problem.h"
 
@@ -13,11 +13,12 @@ class PosedBatch;
 
 // Bounds on V's minimum: the upper end for the readings, or for their negatives.
 struct Record {
-  double size = 0;            // delta·sqrt(k00), which is V(0)
+  double size = 0;            // V at the trivial c: without a trend, delta·sqrt(k00)
   double ceiling = 0;         // the bound that needs no solver
   double bound = 0;           // the lowest that the solver has proposed
   double reachable = 0;       // the lowest that the referee has
   double inner = -kInfinity;  // a function that certainly fits reaches this
+  Estimate estimate{};        // of a blind problem, at the c behind `bound`
   bool witnessed = false;
   Claim claim = Claim::failed;
   int evaluations = 0;
@@ -59,6 +60,11 @@ class EndProblem : public DualProblem {
  protected:
   // An upper bound on the true V(c), for a c of the right size.
   virtual double outer(const Vector& c) = 0;
+  // Told of each c that becomes the solver's best.
+  virtual void chosen(const Vector& /*c*/) {}
+  // Whether a proposal with this bound would.
+  [[nodiscard]] bool improves(double bound) const;
+  void keep_estimate(const Estimate& estimate) { record_.estimate = estimate; }
   // Starts on a new query, with the value there of a centre that fits.
   void reset(double size, double centre_value);
   // Its value is known without solving, to within this error.

@@ -12,12 +12,6 @@
 namespace hypercircle {
 namespace {
 
-// What the offset adds to a query, and a bound on all the error that the certificates leave out.
-struct Shift {
-  DoubleDouble value;
-  double error;
-};
-
 // Inner products from a user are doubles, and may be less accurate than the samples' own.
 Model suited_to(const Model& model, const Queries& queries, const Execution& execution) {
   const Dataset& dataset = model.basis().dataset();
@@ -37,8 +31,11 @@ struct Call {
         functionals(model.basis().dataset().design(), queries),
         request{functionals, settings.tolerance, settings.coordinates,
                 model.assumptions().delta * functionals.terms()},
-        offset(model.basis().samples().offset),
-        shifted(functionals.on_constant() * widened(offset)) {
+        reading_scales(queries.reading_scales()),
+        set(model.feasible_set()->for_call(std::max(queries.size(), settings.intervals_in_all),
+                                           reading_scales.has_value())) {
+    if (!set) set = model.feasible_set();
+    if (reading_scales) check_reading();
     request.assisted = settings.assist == Assist::full;
     if (!request.assisted) request.coordinates = Coordinates::sample;
     if (settings.trace) {
@@ -59,39 +56,63 @@ struct Call {
     }
   }
 
+  void check_reading() const {
+    (void)set->reading_margin(0, 1);
+    const Samples& samples = model.basis().samples();
+    if (reading_scales->size() == 0 &&
+        (samples.sigma.size() > 0 || samples.covariance.size() > 0)) {
+      throw InputError(
+          "the samples have scales or a covariance, so a new reading needs its scale too");
+    }
+  }
+
   [[nodiscard]] Shift shift(Index query) const {
-    return {shifted, functionals.constant_error() * std::abs(offset) +
-                         model.assumptions().delta * functionals.displacement(query)};
+    Shift out = model.basis().dataset().readings().baseline(functionals, query);
+    out.error += model.assumptions().delta * functionals.displacement(query);
+    return out;
+  }
+
+  // What a new reading adds to an end.
+  [[nodiscard]] double margin(Index query, const Record& end) const {
+    if (!reading_scales) return 0;
+    const Index count = reading_scales->size();
+    return set->reading_margin(end.estimate.length,
+                               count == 0 ? 1 : (*reading_scales)[count == 1 ? 0 : query]);
   }
 
   Model model;
   Functionals functionals;
   Request request;
-  double offset;
-  DoubleDouble shifted;
+  const std::optional<Vector>& reading_scales;
+  std::shared_ptr<const FeasibleSet> set;
   std::mutex tracing;
 };
 
 Interval assemble(const Call& call, Index query, const Record& lower, const Record& upper) {
   // Ends that cross, or one beyond the whole ball, prove that nothing fits.
   if (lower.bound + upper.bound < 0) {
-    if (call.model.feasible_set().feasible()) report_contradiction();
-    throw call.model.feasible_set().refusal();
+    if (call.set->feasible()) report_contradiction();
+    throw call.set->refusal();
   }
-  const Shift shift = call.shift(query);
+  Shift shift = call.shift(query);
+  shift = {shift.value + widened(upper.estimate.value), shift.error + upper.estimate.error};
+  const DoubleDouble margin = widened(call.margin(query, upper));
   Interval out;
-  out.lower = 0 - shifted_up(lower.bound, -shift.value, shift.error);
-  out.upper = shifted_up(upper.bound, shift.value, shift.error);
+  out.lower = 0 - shifted_up(lower.bound, margin - shift.value, shift.error);
+  out.upper = shifted_up(upper.bound, margin + shift.value, shift.error);
   out.midpoint = (out.lower + out.upper) / 2;
   const double width = out.upper - out.lower;
+  // No gap under normal noise claims the last three digits, which depend on how its quantile is
+  // found.
+  const double quantile = call.set->blind() ? 2e-13 * width : 0;
   const double rounding =
-      2 * shift.error + 4 * kUnit * std::max(std::abs(out.lower), std::abs(out.upper));
+      quantile + 2 * shift.error + 4 * kUnit * std::max(std::abs(out.lower), std::abs(out.upper));
   out.gap = std::min(std::max(lower.gap(lower.bound), upper.gap(upper.bound)) + rounding,
                      width * (1 + 2 * kUnit));
   out.status = out.gap <= call.request.tolerated(width, upper.size) ? Status::ok : Status::loose;
   out.claimed = lower.claim == Claim::converged && upper.claim == Claim::converged;
-  out.evaluations = lower.evaluations + upper.evaluations;
-  out.rounds = lower.rounds + upper.rounds;
+  out.evaluations = upper.evaluations + (&lower == &upper ? 0 : lower.evaluations);
+  out.rounds = upper.rounds + (&lower == &upper ? 0 : lower.rounds);
   return out;
 }
 
@@ -137,7 +158,7 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
           "the solver '{}' does not take {} noise{}", solver.name, name(noise),
           solver.accepts(noise, Coordinates::automatic) ? " in sample coordinates" : ""));
     }
-    sweep(call.model, queries, call.request, solver, settings,
+    sweep(call.model, *call.set, queries, call.request, solver, settings,
           [&](Index query, EndProblem& lower, EndProblem& upper, bool again) {
             const Interval next = assemble(call, query, lower.record(), upper.record());
             if (!again || next.gap <= intervals[query].gap) intervals[query] = next;
@@ -152,9 +173,16 @@ std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
   run_with(settings.execution, [&] {
     const Settings plain = without_options(settings);
     Call call(model, queries, plain);
+    if (call.set->blind() || model.basis().samples().trend != Trend::none) {
+      throw InputError(call.set->blind()
+                           ? "under normal noise with this scope, no function attains an end, so "
+                             "there is no witness"
+                           : "a witness is written as a sum of kernels, which cannot hold a trend");
+    }
     call.request.keep_witnesses = true;
-    sweep(call.model, queries, call.request, model.referee().solver(model.assumptions().noise),
-          plain, [&](Index query, EndProblem& lower, EndProblem& upper, bool /*again*/) {
+    sweep(call.model, *call.set, queries, call.request,
+          model.referee().solver(model.assumptions().noise), plain,
+          [&](Index query, EndProblem& lower, EndProblem& upper, bool /*again*/) {
             Witnesses found{by_rows(call, query, lower, -1), by_rows(call, query, upper, 1)};
             if (found.upper.samples.size() > 0) all[query] = std::move(found);
           });
@@ -178,12 +206,14 @@ ConeProgram cone_program(const Model& model, const Queries& query, End end,
     const Settings plain = without_options(settings);
     Call call(model, query, plain);
     call.request.keep_witnesses = true;
-    sweep(call.model, query, call.request, model.referee().solver(model.assumptions().noise), plain,
+    sweep(call.model, *call.set, query, call.request,
+          model.referee().solver(model.assumptions().noise), plain,
           [&](Index /*query*/, EndProblem& lower, EndProblem& upper, bool /*again*/) {
             EndProblem& problem = end == End::lower ? lower : upper;
             const Index n = problem.dimension();
             program = problem.cone_form().program(Vector::Zero(n), Vector::Ones(n));
-            program.constant += (end == End::lower ? -1 : 1) * call.shifted.hi;
+            program.constant +=
+                (end == End::lower ? -1 : 1) * (call.set->blind() ? 0 : call.shift(0).value.hi);
           });
   });
   return program;

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "core/certify/spectral.h"
+#include "core/problem/dense_end.h"
 #include "core/problem/pricer.h"
 
 namespace hypercircle {
@@ -11,58 +11,19 @@ namespace {
 constexpr std::size_t kMostCacheBytes = 160 << 20;  // more columns are seldom used again
 constexpr Index kMostSparseEntries = 512;           // past which a c is certified through a factor
 
-// V through a factor, for solvers that evaluate it at any c. One serves all problems of one end.
-class DenseEnd {
- public:
-  DenseEnd(const BoxModel& model, const Functionals& queries, double sign)
-      : model_(model), queries_(queries), sign_(sign), term_(model.upper.box.term()) {}
-
-  // On the first level whose rounding keeps V(c) within `wanted`, or else on the last.
-  void pose(Index query, const Vector& c, double wanted, int& evaluations) {
-    for (level_ = 0;; ++level_) {
-      const Factor& factor = spectrum().factor;
-      factor.project(queries_, {&query, 1}, factor.can_anchor() && queries_.point_values(),
-                     projected_);
-      if (outer(c) <= wanted || model_.dataset.spectrum(level_ + 1) == nullptr) break;
-    }
-    if (!forms_.at(level_)) {
-      forms_.at(level_).emplace(spectrum(), model_.dataset.vectors(level_), model_.delta, term_,
-                                sign_);
-    }
-    form().set_query(projected_.list[0], evaluations);
-  }
-  SpectrumForm& form() { return *forms_.at(level_); }
-  [[nodiscard]] double outer(const Vector& c) const {
-    return outer_bound(spectrum(), model_.dataset.vectors(level_), model_.delta, term_,
-                       projected_.list[0], sign_, c);
-  }
-
-  const EndProblem* holder = nullptr;
-
- private:
-  [[nodiscard]] const Spectrum& spectrum() const { return *model_.dataset.spectrum(level_); }
-
-  const BoxModel& model_;
-  const Functionals& queries_;
-  double sign_;
-  NoiseTerm term_;
-  int level_ = 0;
-  ProjectedQueries projected_;
-  std::array<std::optional<SampleForm>, Factors::kLevels> forms_;
-};
-
 // What the problems of one end share.
 template <class T>
 struct SharedEnd {
   SharedEnd(const BoxModel& model, const BoxEnd& end, Pricer<T>& pricer)
       : model(model), end(end), pricer(pricer) {
     for (const DoubleDouble& c : end.centre.c) centre_c.push_back(as<T>(c));
+    for (const DoubleDouble& c : end.centre.trend) centre_trend.push_back(as<T>(c));
   }
 
   const BoxModel& model;
   const BoxEnd& end;
   Pricer<T>& pricer;
-  std::vector<T> centre_c;
+  std::vector<T> centre_c, centre_trend;
   std::optional<DenseEnd> dense;
 };
 
@@ -77,17 +38,25 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
 
   void pose(Index index, const KernelQuery<T>& query, std::optional<Index> own) {
     index_ = index;
+    trend_ = batch().request().queries.trend(index);
+    rounded_trend_.clear();
+    for (const DoubleDouble& value : trend_) rounded_trend_.push_back(as<T>(value));
     query_ = query;
+    query_.trend = trend_;
     own_ = own;
     kept_ = {};
     best_ = {};
     centre_value_ = -kInfinity;
     if (model_.centre) {
-      centre_value_ = least_value(design(), query, {shared_.end.centre.samples, shared_.centre_c}) -
-                      model_.centre_correction * query.scale;
+      centre_value_ =
+          least_value(design(), query_,
+                      {shared_.end.centre.samples, shared_.centre_c, false, shared_.centre_trend}) -
+          model_.centre_correction * query.scale;
     }
     const double k00 = lead(query.k00) + 2 * kRoundoff<T> * square(query.scale);
-    reset(model_.delta * std::sqrt(k00) * (1 + 4 * kUnit), centre_value_);
+    const double trend =
+        trend_.empty() ? 0 : box_.trend_size.at(model_.delta) * rounded(trend_).norm();
+    reset((model_.delta * std::sqrt(k00) + trend) * (1 + 4 * kUnit), centre_value_);
   }
 
   [[nodiscard]] Index dimension() const override { return design().size(); }
@@ -100,6 +69,7 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
     out.k00 = query_.k00;
     out.scale = query_.scale;
     out.own = own_;
+    out.trend_at_query = rounded_trend_;
     out.start_samples = shared_.end.start.samples;
     out.start_c = shared_.end.start.c;
     out.prefers_no_query = batch().request().keep_witnesses;
@@ -113,7 +83,7 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
   KernelVerdict<T> propose(const SparseProposal<T>& proposal) override {
     const CoreTime time(batch().meter());
     const double tau = proposal.tau;
-    const auto g = shared_.pricer.take(proposal.samples, proposal.c, proposal.with_query);
+    const auto g = shared_.pricer.take(proposal, proposal.with_query);
     if (!g) return {accept(kInfinity, std::nullopt), {}, {}};
     if (!(tau >= 1e-120 && tau <= 1e120))
       return {accept(noted(*g, sparse_outer(*g)), std::nullopt), {}, {}};
@@ -123,7 +93,7 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
     const Inner inner = inner_value(measured, tau, verdict);
     if (batch().request().keep_witnesses) keep_witness(*g, tau, inner);
     const double bound =
-        g->with_query ? outer_bound(box_, model_.delta, *g, measured.norm) : kInfinity;
+        g->with_query ? outer_bound(box_, model_.delta, query_, *g, measured.norm) : kInfinity;
     verdict.certificate = accept(noted(*g, bound), inner.value);
     return verdict;
   }
@@ -132,7 +102,9 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
   SpectrumForm& cone_form() override {
     if (shared_.dense && shared_.dense->holder == this) return shared_.dense->form();
     const CoreTime time(batch().meter());
-    if (!shared_.dense) shared_.dense.emplace(model_, batch().request().queries, sign());
+    if (!shared_.dense)
+      shared_.dense.emplace(model_.dataset, model_.delta, model_.upper.box.term(),
+                            batch().request().queries, sign());
     batch().consult_referee();
     const double room = 0.1 * batch().allowed_gap(query());
     Vector c = Vector::Zero(dimension());
@@ -174,12 +146,6 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
     return nullptr;
   }
 
-  static SparseFunction copy_of(const Combination<T>& g) {
-    SparseFunction out{{g.samples.begin(), g.samples.end()}, {}};
-    for (const T& c : g.c) out.c.push_back(widened(c));
-    return out;
-  }
-
   Measured price(const Combination<T>& g) {
     const Measured measured = shared_.pricer.price(query_, g);
     if (!design().precise()) check_consistent(measured.norm2, lead(query_.k00), index_);
@@ -191,11 +157,11 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
     if (!g.with_query) return kInfinity;
     const bool own = g.c.size() == 1 && g.samples[0] == own_ && lead(g.c[0] - as<T>(1.0)) == 0;
     return own ? box_.middle[*own_] + box_.radius[*own_]
-               : outer_bound(box_, model_.delta, g, price(g).norm);
+               : outer_bound(box_, model_.delta, query_, g, price(g).norm);
   }
 
   double outer(const Vector& c) override {
-    if (!shared_.dense && (c.array() != 0).count() <= kMostSparseEntries) {
+    if (!shared_.dense && trend_.empty() && (c.array() != 0).count() <= kMostSparseEntries) {
       std::vector<Index> samples;
       std::vector<T> entries;
       for (Index i = 0; i < c.size(); ++i) {
@@ -203,7 +169,7 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
         samples.push_back(i);
         entries.push_back(as<T>(c[i]));
       }
-      const auto g = shared_.pricer.take(samples, entries, true);
+      const auto g = shared_.pricer.take({samples, entries}, true);
       return g ? sparse_outer(*g) : kInfinity;
     }
     cone_form();
@@ -241,6 +207,8 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
   const Box& box_;
   Index index_ = 0;
   KernelQuery<T> query_;
+  std::vector<DoubleDouble> trend_;
+  std::vector<T> rounded_trend_;
   std::optional<Index> own_;
   double centre_value_ = 0;
   SparseFunction best_;

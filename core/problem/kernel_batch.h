@@ -7,11 +7,20 @@
 
 namespace hypercircle {
 
-// The function −Σ c_j·K(t_j, ·).
+// The function −Σ c_j·K(t_j, ·), and a trend.
 struct SparseFunction {
   std::vector<Index> samples;
   std::vector<DoubleDouble> c;
+  std::vector<DoubleDouble> trend{};
 };
+
+template <class T>
+SparseFunction copy_of(const Combination<T>& g) {
+  SparseFunction out{{g.samples.begin(), g.samples.end()}, {}};
+  for (const T& c : g.c) out.c.push_back(widened(c));
+  for (const T& c : g.trend) out.trend.push_back(widened(c));
+  return out;
+}
 
 // A box and a centre for one end. The lower end's are the negatives of the upper end's.
 struct BoxEnd {
@@ -26,7 +35,7 @@ struct BoxModel {
   double delta;
   std::size_t memory;  // for one thread's search and columns
   BoxEnd lower, upper;
-  double stiffness = 0;                // of the pinned samples
+  double stiffness = 0;                  // of the pinned samples
   std::optional<KernelCentre> centre{};  // none if feasibility is too close to call
   double centre_correction = 0;
 };

@@ -17,6 +17,7 @@ struct NoiseKind {
 constexpr std::array kNoiseKinds{
     NoiseKind{"l2", ball_set},
     NoiseKind{"linf", box_set},
+    NoiseKind{"normal", normal_set},
 };
 
 const NoiseKind& kind_of(Noise noise) { return kNoiseKinds.at(static_cast<std::size_t>(noise)); }
@@ -26,17 +27,6 @@ void check_bound(const char* name, double value) {
   if (!(value == 0 || (value >= 1 / kLargest && value <= kLargest))) {
     throw InputError(fmt::format("{} must be 0, or from 1e-60 to 1e60, not {}", name, value));
   }
-}
-
-// x rounded up to six digits, with a margin.
-double suggestion(double x) {
-  if (!(x <= kLargest)) return kInfinity;
-  x = std::max(x * (1 + 1e-7), 1 / kLargest);
-  const double unit = std::pow(10.0, std::floor(std::log10(x)) - 5);
-  // Through text, so that the result is the double nearest to a short decimal.
-  const std::string text = fmt::format("{:.6g}", std::ceil(x / unit) * unit);
-  std::from_chars(text.data(), text.data() + text.size(), x);
-  return x;
 }
 
 // The few rows whose weights stand out, heaviest first.
@@ -56,14 +46,34 @@ std::vector<std::ptrdiff_t> heaviest_rows(const Vector& weights) {
 
 std::string_view name(Noise noise) { return kind_of(noise).name; }
 
-Infeasible make_refusal(Bracket delta, Bracket epsilon, const Vector& weights) {
-  return {{delta.low, suggestion(delta.high)}, {epsilon.low, suggestion(epsilon.high)}, heaviest_rows(weights)};
+double suggestion(double x) {
+  if (!(x <= kLargest)) return kInfinity;
+  x = std::max(x * (1 + 1e-7), 1 / kLargest);
+  const double unit = std::pow(10.0, std::floor(std::log10(x)) - 5);
+  // Through text, so that the result is the double nearest to a short decimal.
+  const std::string text = fmt::format("{:.6g}", std::ceil(x / unit) * unit);
+  std::from_chars(text.data(), text.data() + text.size(), x);
+  return x;
 }
 
-Model::Model(Basis basis, const Assumptions& assumptions, const Execution& execution, const Referee& referee)
+Infeasible make_refusal(Bracket delta, Bracket epsilon, const Vector& weights) {
+  return {{delta.low, suggestion(delta.high)},
+          {epsilon.low, suggestion(epsilon.high)},
+          heaviest_rows(weights)};
+}
+
+Model::Model(Basis basis, const Assumptions& assumptions, const Execution& execution,
+             const Referee& referee)
     : basis_(std::move(basis)), assumptions_(assumptions), referee_(&referee) {
   check_bound("delta", assumptions.delta);
   check_bound("epsilon", assumptions.epsilon);
+  const Assumptions plain;
+  if (assumptions.noise != Noise::normal &&
+      (assumptions.confidence != plain.confidence || assumptions.scope != plain.scope)) {
+    throw InputError(fmt::format(
+        "a confidence and a scope go with normal noise: under {} noise an interval always holds",
+        name(assumptions.noise)));
+  }
   Setting setting{basis_.dataset(), assumptions, referee};
   const Vector& sigma = basis_.samples().sigma;
   if (sigma.size() > 0 && sigma.isZero(0)) setting.assumptions.epsilon = 0;

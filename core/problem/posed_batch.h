@@ -37,7 +37,11 @@ struct Players {
 
 class PosedBatch : public Batch {
  public:
-  explicit PosedBatch(const Request& request) : request_(request) {}
+  // If it is `symmetric`, both ends are one problem, and only the upper one is wanted.
+  explicit PosedBatch(const Request& request, bool symmetric = false)
+      : request_(request), symmetric_(symmetric) {}
+
+  [[nodiscard]] bool symmetric() const { return symmetric_; }
 
   // The most queries that solve() takes.
   [[nodiscard]] virtual Index capacity() const = 0;
@@ -76,11 +80,12 @@ class PosedBatch : public Batch {
 
  private:
   [[nodiscard]] const Record& record(Index query, Index end) const {
-    return problems_[2 * query + end]->record();
+    return problems_[2 * query + (symmetric_ ? 1 : end)]->record();
   }
   [[nodiscard]] bool within(Index query, double Record::*bound, double share) const;
 
   const Request& request_;
+  bool symmetric_;
   std::vector<EndProblem*> problems_;
   Smoothed smoothed_;
   const Players* players_ = nullptr;

@@ -27,12 +27,18 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
     query_ = &query;
     kept_ = {};
     centre_ = valued(model_, query, shared_.level.centre, sign() * centre_value);
-    reset(model_.delta * std::sqrt(query.k00) * (1 + 4 * kUnit),
-          fits(model_, centre_) ? centre_.value : -kInfinity);
+    reset(trivial_bound(model_, query), fits(model_, centre_) ? centre_.value : -kInfinity);
+    if (blind()) keep_estimate(estimate_at({}));
     const auto sample =
         model_.ball.has_exact_values() ? shared_.request.queries.sample(index) : std::nullopt;
     if (const auto value = sample ? model_.ball.exact_value(*sample) : std::nullopt) {
-      know(sign() * *value, 2 * kUnit * std::abs(*value), shared_.level.feasible());
+      const auto error = [](const Ball& ball, double x) {
+        return 2 * kUnit * std::abs(x) + ball.readings.fitted_error;
+      };
+      know(sign() * *value, error(model_.ball, *value), shared_.level.feasible());
+      if (!blind()) return;
+      const double seen = shared_.level.seen_ball->exact_value(*sample).value_or(0);
+      keep_estimate({seen, error(*shared_.level.seen_ball, seen), 0});
     }
   }
 
@@ -51,6 +57,7 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
   SpectralVerdict propose(std::span<const double> z, std::span<const double> w, double t) override {
     const CoreTime time(batch().meter());
     const auto [bound, f] = examine(model_, *query_, sign(), z, w, t);
+    if (blind() && improves(bound)) keep_estimate(estimate_at(z));
     if (w.empty()) return {accept(bound, std::nullopt)};
     SpectralVerdict verdict{offer(bound, inner_value(model_, f, centre_), w, t),
                             f.norm - model_.delta, f.misfit - model_.ball.inner_radius};
@@ -66,7 +73,7 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
     if (shared_.form_holder == this) return *shared_.form;
     const CoreTime time(batch().meter());
     if (!shared_.form && shared_.in_samples) {
-      shared_.form = std::make_unique<SampleForm>(model_.spectrum, vectors(), model_.delta,
+      shared_.form = std::make_unique<SampleForm>(model_.spectrum, vectors(), model_.wide_delta,
                                                   *shared_.in_samples, sign());
     } else if (!shared_.form) {
       shared_.form = std::make_unique<DiagonalForm>(model_.spectrum, model_.wide_delta,
@@ -90,6 +97,19 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
  private:
   [[nodiscard]] const Matrix& vectors() const {
     return shared_.level.dataset.vectors(shared_.level.index);
+  }
+
+  [[nodiscard]] bool blind() const { return shared_.level.seen != nullptr; }
+  [[nodiscard]] Estimate estimate_at(std::span<const double> z) const {
+    return estimate(model_.spectrum, *shared_.level.seen, shared_.level.seen_ball->readings,
+                    *query_, z);
+  }
+
+  void chosen(const Vector& c) override {
+    if (!blind()) return;
+    keep_estimate(shared_.in_samples ? estimate(model_.spectrum, vectors(),
+                                                shared_.level.seen_ball->readings, *query_, c)
+                                     : estimate_at({c.data(), shared_.data.s.size()}));
   }
 
   double outer(const Vector& c) override {
@@ -123,7 +143,7 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
 class SpectralBatch final : public PosedBatch {
  public:
   SpectralBatch(const SpectralLevel& level, const Request& request, bool anchored)
-      : PosedBatch(request),
+      : PosedBatch(request, level.seen != nullptr),
         level_(level),
         anchored_(anchored),
         lower_{level, request, level.data(-1)},
@@ -138,7 +158,7 @@ class SpectralBatch final : public PosedBatch {
  private:
   void pose(std::span<const Index> queries) override {
     const Spectrum& spectrum = level_.model.spectrum;
-    spectrum.factor.project(request().queries, queries, anchored_, projected_);
+    spectrum.factor.project(request().queries, queries, anchored_, spectrum.trend_s, projected_);
     lower_.form_holder = upper_.form_holder = nullptr;
     for (Index i = 0; i < std::ssize(queries); ++i) {
       if (2 * i == std::ssize(ends_)) {

@@ -16,15 +16,19 @@ struct SpectralLevel {
   const Dataset& dataset;
   int index;
   SpectralModel model;
+  const Spectrum*
+      seen;  // these two hold the real readings if the model is blind, and are else null
+  const Ball* seen_ball;
   Certified centre{};
   Aligned<double> centre_w{}, minus_centre_w{};  // padded
-  double centre_norm = 0;                         // these three only steer searches
+  double centre_norm = 0;                        // these three only steer searches
   double centre_misfit = 0;
   double penalty = 0;
 };
 
 // With `anchored`, each query is taken relative to its nearest sample.
-std::unique_ptr<PosedBatch> spectral_batch(const SpectralLevel& level, const Request& request, bool anchored);
+std::unique_ptr<PosedBatch> spectral_batch(const SpectralLevel& level, const Request& request,
+                                           bool anchored);
 
 // The function with coordinates w and t, as a sum of kernels.
 Expansion expand(const SpectralLevel& level, const Functionals& queries, Index index,

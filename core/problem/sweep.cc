@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/design/ordering.h"
-#include "core/problem/feasible_set.h"
 
 namespace hypercircle {
 namespace {
@@ -19,9 +18,9 @@ struct Worker {
 
 class Sweep {
  public:
-  Sweep(const Model& model, const Request& request, const SolverInfo& solver,
-        const Settings& settings, const Visitor& visit)
-      : set_(model.feasible_set()),
+  Sweep(const Model& model, const FeasibleSet& set, const Request& request,
+        const SolverInfo& solver, const Settings& settings, const Visitor& visit)
+      : set_(set),
         request_(request),
         solver_(solver),
         referee_(model.referee().solver(model.assumptions().noise)),
@@ -98,8 +97,8 @@ class Sweep {
         if (batch.postponed(i)) {
           left.postponed.push_back(some[i]);
         } else {
-          visit_(some[i], batch.problem(i, End::lower), batch.problem(i, End::upper),
-                 which != Attempt::first);
+          visit_(some[i], batch.problem(i, batch.symmetric() ? End::upper : End::lower),
+                 batch.problem(i, End::upper), which != Attempt::first);
         }
       }
     }
@@ -125,13 +124,14 @@ std::vector<Index> order_of(const Queries& queries, Index first, Index count) {
 
 }  // namespace
 
-void sweep(const Model& model, const Queries& queries, const Request& request,
-           const SolverInfo& solver, const Settings& settings, const Visitor& visit) {
-  Sweep work(model, request, solver, settings, visit);
+void sweep(const Model& model, const FeasibleSet& set, const Queries& queries,
+           const Request& request, const SolverInfo& solver, const Settings& settings,
+           const Visitor& visit) {
+  Sweep work(model, set, request, solver, settings, visit);
   for (Index first = 0; first < queries.size(); first += kOrderedAtOnce) {
     const Index count = std::min(kOrderedAtOnce, queries.size() - first);
     const std::vector<Index> order = order_of(queries, first, count);
-    const Index size = model.feasible_set().block_size(count);
+    const Index size = set.block_size(count);
     const auto block = [&](Index at, Index length) {
       work.solve_block(std::span(order).subspan(at, length));
     };

@@ -1,7 +1,7 @@
 // The loop over queries: blocks of neighbours, on threads, in ever more precision.
 #pragma once
 
-#include "core/problem/posed_batch.h"
+#include "core/problem/feasible_set.h"
 #include "hypercircle/intervals.h"
 
 namespace hypercircle {
@@ -11,7 +11,8 @@ using Visitor = std::function<void(Index query, EndProblem& lower, EndProblem& u
 
 // Has the solver solve every query, and visits it. Visitors of different queries run at once, if
 // the solver is thread-safe.
-void sweep(const Model& model, const Queries& queries, const Request& request,
-           const SolverInfo& solver, const Settings& settings, const Visitor& visit);
+void sweep(const Model& model, const FeasibleSet& set, const Queries& queries,
+           const Request& request, const SolverInfo& solver, const Settings& settings,
+           const Visitor& visit);
 
 }  // namespace hypercircle

@@ -15,9 +15,11 @@ class WarmSearch {
     if (!set_) set_.emplace(form);
     if (!found_) {
       // τ is about this where the samples are dense, and the start matters little otherwise.
-      set_->restart(form, data.start_samples, data.start_c, 1e-2 * std::sqrt(lead(data.k00)) / (data.delta + 1e-100));
+      set_->restart(form, data.start_samples, data.start_c,
+                    data.delta > 0 ? 1e-2 * std::sqrt(lead(data.k00)) / data.delta : 1);
     }
-    if (data.delta == 0 || lead(data.k00) == 0) return Claim::converged;
+    if (data.trend_at_samples.empty() && (data.delta == 0 || lead(data.k00) == 0))
+      return Claim::converged;
     found_ = set_->search(form, kToleranceShare * problem.tolerance());
     const T one = as<T>(1.0);
     if (data.own) form.propose({{&*data.own, 1}, {&one, 1}});
@@ -53,7 +55,8 @@ class ActiveSetSolver final : public Solver {
   }
 
   void solve_batch(Batch& batch) override {
-    if (batch.problem(0, End::lower).spectral_form() != nullptr) return spectral_->solve_batch(batch);
+    if (batch.problem(0, End::lower).spectral_form() != nullptr)
+      return spectral_->solve_batch(batch);
     if (!batch.continues()) ends_ = std::make_unique<std::array<Searches, 2>>();
     for (Index query = 0; query < batch.size(); ++query) {
       for (const End end : {End::lower, End::upper}) {

@@ -16,7 +16,7 @@ struct Ranges {
 
 struct Fit {
   std::vector<Index> samples;
-  std::vector<DoubleDouble> c;
+  std::vector<DoubleDouble> c, trend;
   bool precise = false;   // it was found in double-double
   double least_norm = 0;  // no function within the whole ranges has a smaller norm
   double slope = 0;       // of half the squared norm, which is convex in the ranges' shrinkage
@@ -48,18 +48,22 @@ class SmallestFunction {
     return fit.least_norm + ranges.shrink * fit.slope / fit.norm > cap;
   }
 
-  // Calls use(form, samples, c) in the precision that the fit was found in.
+  // Calls use(form, function) in the precision that the fit was found in.
   template <class Use>
   auto with(const Fit& fit, const Use& use) const {
-    if (fit.precise) return use(*fits_.precise, fit.samples, std::span(fit.c));
-    std::vector<double> c(fit.c.size());
+    if (fit.precise)
+      return use(*fits_.precise,
+                 SparseProposal<DoubleDouble>{fit.samples, fit.c, 1, false, fit.trend});
+    std::vector<double> c(fit.c.size()), trend(fit.trend.size());
     std::ranges::transform(fit.c, c.begin(), &DoubleDouble::hi);
-    return use(fits_.plain, fit.samples, std::span<const double>(c));
+    std::ranges::transform(fit.trend, trend.begin(), &DoubleDouble::hi);
+    return use(fits_.plain, SparseProposal<double>{fit.samples, c, 1, false, trend});
   }
 
  private:
   template <class T>
-  static Fit search(KernelFit<T>& form, std::optional<ActiveSet<T>>& set, Ranges ranges, double cap, const Fit& start) {
+  static Fit search(KernelFit<T>& form, std::optional<ActiveSet<T>>& set, Ranges ranges, double cap,
+                    const Fit& start) {
     Fit out;
     if (!form.pose(ranges.epsilon, ranges.shrink)) {
       out.least_norm = kInfinity;
@@ -75,7 +79,8 @@ class SmallestFunction {
       out.c.push_back(widened(set->c()[j]));
       out.slope += std::abs(out.c[j].hi) * radius[out.samples[j]];
     }
-    const auto evidence = form.check(set->support(), set->c());
+    for (const T& coefficient : set->function().trend) out.trend.push_back(widened(coefficient));
+    const auto evidence = form.check(set->function());
     std::tie(out.least_norm, out.norm, out.fitted_norm, out.excess) =
         std::tie(evidence.least_norm, evidence.norm, evidence.fitted_norm, evidence.excess);
     return out;
@@ -87,13 +92,16 @@ class SmallestFunction {
   Fit start_;
 };
 
-// The centre is the smallest function in smaller ranges, which uses up about half of the ball's slack.
+// The centre is the smallest function in smaller ranges, which uses up about half of the ball's
+// slack.
 bool find_centre(const KernelFits& fits, SmallestFunction& smallest, const Fit& tight) {
   const auto adopt = [&](const Fit& fit) {
-    return smallest.with(fit, [](auto& form, const auto& samples, auto c) { return form.adopt_centre(samples, c); });
+    return smallest.with(
+        fit, [](auto& form, const auto& function) { return form.adopt_centre(function); });
   };
   const double cap = tight.norm + 0.75 * (fits.delta - tight.norm);
-  Ranges ranges{fits.epsilon, std::min(0.5, 0.35 * (square(cap) - square(tight.norm)) / (tight.slope + 1e-300))};
+  Ranges ranges{fits.epsilon,
+                std::min(0.5, 0.35 * (square(cap) - square(tight.norm)) / (tight.slope + 1e-300))};
   while (ranges.shrink > 1e-14) {
     const Fit fit = smallest(ranges, cap, 1e-8 * ranges.shrink);
     if (fit.found && adopt(fit)) return true;
@@ -106,11 +114,12 @@ void settle_feasibility(const KernelFits& fits) {
   SmallestFunction smallest(fits);
   const Fit tight = smallest({fits.epsilon}, fits.delta * (1 + 1e-12), 1e-8);
   if (tight.least_norm > fits.delta) return;
-  const bool centred = tight.found && tight.norm <= fits.delta && find_centre(fits, smallest, tight);
-  smallest.with(tight, [&](auto& form, const auto& samples, auto c) {
-    form.adopt_start(samples, c);
+  const bool centred =
+      tight.found && tight.norm <= fits.delta && find_centre(fits, smallest, tight);
+  smallest.with(tight, [&](auto& form, const auto& function) {
+    form.adopt_start(function);
     // Blended with the centre, it now bounds the least delta closely.
-    if (centred) form.check(samples, c);
+    if (centred) form.check(function);
   });
 }
 
@@ -129,7 +138,8 @@ void find_least_epsilon(const KernelFits& fits) {
     const double middle = (low + high) / 2;
     // Enough that the function found is certainly inside, rounding included.
     const double shrink = std::min(0.5, 1e-8 + 32 * kUnit * fits.ample_epsilon / middle);
-    (smallest({middle, shrink}, fits.delta, shrink / 2).fitted_norm <= fits.delta ? high : low) = middle;
+    (smallest({middle, shrink}, fits.delta, shrink / 2).fitted_norm <= fits.delta ? high : low) =
+        middle;
   }
 }
 

@@ -1,5 +1,7 @@
 #include "solvers/active-set/search.h"
 
+#include <tuple>
+
 #include "core/support/parallel.h"
 
 namespace hypercircle {
@@ -10,17 +12,18 @@ constexpr Index kFewestAdmitted = 24;
 constexpr Index kFewestOpen = 200;  // slots on the list beyond the support
 // Samples this close to their limit are listed along with the violators, since they are next.
 constexpr double kNearlyTight = 0.8;
-constexpr double kBytesPerEntry = 16;  // of a support's square: its factor, its list, and room to grow
+constexpr double kBytesPerEntry =
+    16;  // of a support's square: its factor, its list, and room to grow
 
 }  // namespace
 
 template <class T>
 ActiveSet<T>::ActiveSet(const KernelForm<T>& form)
     : data_(form.data()),
-      most_(std::clamp<Index>(
-          static_cast<Index>(std::sqrt(static_cast<double>(data_.memory) / (kBytesPerEntry * sizeof(T)))), 16,
-          kLargestSupport)),
-      list_(form.list(), std::ssize(data_.middle)),
+      most_(std::clamp<Index>(static_cast<Index>(std::sqrt(static_cast<double>(data_.memory) /
+                                                           (kBytesPerEntry * sizeof(T)))),
+                              16, kLargestSupport)),
+      list_(form.list(), data_),
       close_(data_.middle.size()) {}
 
 // Each functional is taken to carry a little white noise, which keeps G_S positive definite when
@@ -43,14 +46,11 @@ double ActiveSet<T>::value_error() const {
   return (1.2 + static_cast<double>(column_sum_depth(size() + 1)) / 5) * kRoundoff<T> * mass_;
 }
 
+// With a trend and no ball to speak of, the search takes one that changes no digit.
 template <class T>
-double ActiveSet<T>::p2() const {
-  return lead(data_.k00 - loops_.dot(k_solved_.data(), k_solved_.data(), size()));
-}
-
-template <class T>
-double ActiveSet<T>::support_norm2() const {
-  return lead(loops_.dot(y_solved_.data(), y_solved_.data(), size()));
+double ActiveSet<T>::delta() const {
+  if (data_.trend_at_samples.empty()) return data_.delta;
+  return std::max(data_.delta, 1e-9 / data_.sensitivity);
 }
 
 // Without a query: true once the nugget does much of the fitting.
@@ -58,13 +58,14 @@ template <class T>
 bool ActiveSet<T>::beyond_precision() const {
   double noise = 0;
   for (Index j = 0; j < size(); ++j) noise += nugget(lead(c_[j]) * data_.scales[samples_[j]]);
-  return noise > 1e-2 * support_norm2();
+  return noise > 1e-2 * norm2_;
 }
 
 template <class T>
 void ActiveSet<T>::restart(const KernelForm<T>& form, std::span<const Index> samples,
                            std::span<const DoubleDouble> c, double factor) {
   data_ = form.data();
+  trend_.restart(data_, delta());
   factor_ = {};
   samples_.clear();
   signs_.clear();
@@ -73,14 +74,15 @@ void ActiveSet<T>::restart(const KernelForm<T>& form, std::span<const Index> sam
   for (std::size_t j = 0; j < c.size() && size() < most_; ++j) {
     if (j % 64 == 0) checkpoint();
     if (c[j].hi == 0) continue;
-    add(listed(samples[j]) ? list_.slot_of(samples[j]) : admit(samples[j], no_spare), c[j].hi > 0 ? 1 : -1);
+    add(listed(samples[j]) ? list_.slot_of(samples[j]) : admit(samples[j], no_spare),
+        c[j].hi > 0 ? 1 : -1);
     c_[size() - 1] = as<T>(c[j]) * as<T>(factor);
   }
 }
 
 template <class T>
 std::optional<Aligned<T>> ActiveSet<T>::interpolant() const {
-  if (p2() > 4 * value_error() * mass_) return std::nullopt;
+  if (p2_ > 4 * value_error() * mass_) return std::nullopt;
   Aligned<T> c = y_solved_;
   for (T& entry : c) entry = -entry;
   loops_.backward(factor_.view(), c.data());
@@ -103,6 +105,7 @@ void ActiveSet<T>::add(Index slot, double sign) {
   const T y = as<T>(data_.middle[sample]) + as<T>(sign * data_.radius[sample]);
   k_solved_[at] = (list_.k[slot] - loops_.dot(work_.data(), k_solved_.data(), at)) / diagonal;
   y_solved_[at] = (y - loops_.dot(work_.data(), y_solved_.data(), at)) / diagonal;
+  trend_.add(data_, sample, work_.data(), diagonal, at);
   c_[at] = T{};
   factor_.append(work_.data(), diagonal);
   samples_.push_back(sample);
@@ -119,29 +122,43 @@ void ActiveSet<T>::drop(Index position) {
     list_.open(list_.slot_of(samples_[position]), data_);
   }
   std::copy(c_.begin() + position + 1, c_.begin() + size(), c_.begin() + position);
-  factor_.remove(position, {k_solved_.data(), y_solved_.data()});
+  solved_ = {k_solved_.data(), y_solved_.data()};
+  trend_.list_solved(solved_);
+  factor_.remove(position, solved_);
   samples_.erase(samples_.begin() + position);
   signs_.erase(signs_.begin() + position);
+}
+
+template <class T>
+bool ActiveSet<T>::aim() {
+  const Index n = size();
+  T p2 = data_.k00 - loops_.dot(k_solved_.data(), k_solved_.data(), n), norm2{};
+  const T *k = k_solved_.data(), *y = y_solved_.data();
+  if (!data_.trend_at_samples.empty()) {
+    const auto [more_p2, more_norm2] =
+        trend_.absorb(data_, n, work_ = k_solved_, y_work_ = y_solved_);
+    std::tie(p2, norm2, k, y) = std::tuple(p2 + more_p2, more_norm2, work_.data(), y_work_.data());
+  }
+  norm2 = norm2 + loops_.dot(y, y, n);
+  std::tie(p2_, norm2_) = std::pair(lead(p2), lead(norm2));
+
+  const double slack = lead(as<T>(delta()) * as<T>(delta()) - norm2);
+  const bool bounded = !has_query() || slack > 0;
+  // The certificate's allowance is set aside, so that f is certainly in the ball.
+  if (has_query() && bounded)
+    tau_ = std::sqrt((std::max(p2_, 0.0) + 2 * value_error() * mass_) / slack);
+  const T tau = as<T>(tau_);
+  for (Index j = 0; j < padded(n); ++j) work_[j] = bounded ? k[j] - tau * y[j] : -y[j];
+  loops_.backward(factor_.view(), work_.data());
+  trend_.find_coefficients(tau);
+  return bounded;
 }
 
 template <class T>
 typename ActiveSet<T>::Move ActiveSet<T>::move() {
   ++steps_;
   const Index n = size();
-  const double slack = lead(as<T>(data_.delta) * as<T>(data_.delta) -
-                            loops_.dot(y_solved_.data(), y_solved_.data(), n));
-  const bool bounded = !has_query() || slack > 0;
-  if (has_query() && bounded) {
-    // The certificate's allowance is set aside, so that f is certainly in the ball.
-    const double noise = 2 * value_error() * mass_;
-    tau_ = std::sqrt((std::max(p2(), 0.0) + noise) / slack);
-  }
-  const T tau = as<T>(tau_);
-  for (Index j = 0; j < padded(n); ++j) {
-    work_[j] = bounded ? k_solved_[j] - tau * y_solved_[j] : -y_solved_[j];
-  }
-  loops_.backward(factor_.view(), work_.data());
-
+  const bool bounded = aim();
   double length = bounded ? 1 : kInfinity;
   std::optional<Index> blocker;
   for (Index j = 0; j < n; ++j) {
@@ -169,8 +186,17 @@ double ActiveSet<T>::worst_listed() {
   columns_.resize(size());
   for (Index j = 0; j < size(); ++j) columns_[j] = list_.column(list_.slot_of(samples_[j]));
   loops_.subtract_columns(list_.k.data(), columns_, c_.data(), list_.size(), list_.values.data());
-  return loops_.gauge(list_.values.data(), 1 / tau_, list_.middle.data(), list_.inverse_radius.data(),
-                      list_.inverse_radius.data(), list_.size(), list_.gauges.data());
+  if (!list_.trend.empty()) {
+    columns_.clear();
+    weights_.clear();
+    for (const Aligned<T>& term : list_.trend) columns_.push_back(term.data());
+    for (const T& coefficient : trend_.coefficients()) weights_.push_back(-coefficient);
+    loops_.subtract_columns(list_.values.data(), columns_, weights_.data(), list_.size(),
+                            list_.values.data());
+  }
+  return loops_.gauge(list_.values.data(), 1 / tau_, list_.middle.data(),
+                      list_.inverse_radius.data(), list_.inverse_radius.data(), list_.size(),
+                      list_.gauges.data());
 }
 
 template <class T>
@@ -245,14 +271,16 @@ typename ActiveSet<T>::Pricing ActiveSet<T>::extend(KernelForm<T>& form, double 
   const double threshold = 1 + std::max(target, std::min(noise, 1e-3));
   double worst = worst_listed();
   if (!(worst > 1 + (threshold - 1) * data_.least_room)) {
-    const KernelVerdict<T> verdict = form.propose({samples_, c(), tau_});
+    const KernelVerdict<T> verdict = form.propose(function());
     if (verdict.gauges.empty()) return Pricing::stuck;
-    if (verdict.certificate.ok || verdict.largest_gauge <= threshold || !admit_violators(verdict.gauges, threshold)) {
+    if (verdict.certificate.ok || verdict.largest_gauge <= threshold ||
+        !admit_violators(verdict.gauges, threshold)) {
       return Pricing::fits;
     }
     worst = worst_listed();
   }
-  return size() < most_ && worst > 0 && add_worst(worst, threshold) ? Pricing::extended : Pricing::stuck;
+  return size() < most_ && worst > 0 && add_worst(worst, threshold) ? Pricing::extended
+                                                                    : Pricing::stuck;
 }
 
 template <class T>
@@ -286,17 +314,18 @@ bool ActiveSet<T>::search(KernelForm<T>& form, double target, double cap) {
     const Move outcome = move();
     if (outcome == Move::unbounded) break;
     if (outcome == Move::dropped) continue;
-    if (!has_query() && (support_norm2() > square(cap) || beyond_precision())) break;
+    if (!has_query() && (norm2_ > square(cap) || beyond_precision())) break;
 
     const double assumed = std::exchange(mass_, mass());
-    const bool set_aside_too_little = mass_ > 1.25 * assumed && value_error() * mass_ > 1e-9 * square(tau_ * data_.delta);
+    const bool set_aside_too_little =
+        mass_ > 1.25 * assumed && value_error() * mass_ > 1e-9 * square(tau_ * delta());
     if (has_query() && set_aside_too_little) continue;
 
     const Pricing pricing = extend(form, target);
     if (pricing == Pricing::fits) return true;
     if (pricing == Pricing::stuck) break;
   }
-  if (has_query()) form.propose({samples_, c(), tau_});
+  if (has_query()) form.propose(function());
   return false;
 }
 

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "solvers/active-set/shortlist.h"
+#include "solvers/active-set/trend.h"
 
 namespace hypercircle {
 
@@ -19,7 +20,8 @@ class ActiveSet {
   explicit ActiveSet(const KernelForm<T>& form);
 
   // Starts afresh from this c, scaled by `factor`, in the form's ranges.
-  void restart(const KernelForm<T>& form, std::span<const Index> samples, std::span<const DoubleDouble> c, double factor);
+  void restart(const KernelForm<T>& form, std::span<const Index> samples,
+               std::span<const DoubleDouble> c, double factor);
   // Searches until no gauge is more than `target` above 1, and proposes what it finds. Without a
   // query it gives up at the norm `cap`. False if it stopped before the function fitted; c is a
   // valid point all the same.
@@ -27,7 +29,11 @@ class ActiveSet {
 
   [[nodiscard]] std::span<const Index> support() const { return samples_; }
   [[nodiscard]] std::span<const T> c() const { return {c_.data(), samples_.size()}; }
-  // −G_S⁻¹y, if the query lies in the support's span. That is then f's own c, without c/τ's huge terms.
+  [[nodiscard]] SparseProposal<T> function() const {
+    return {samples_, c(), tau_, true, trend_.coefficients()};
+  }
+  // −G_S⁻¹y, if the query lies in the support's span. That is then f's own c, without c/τ's huge
+  // terms.
   [[nodiscard]] std::optional<Aligned<T>> interpolant() const;
   [[nodiscard]] int steps() const { return steps_; }
 
@@ -42,14 +48,16 @@ class ActiveSet {
   [[nodiscard]] double nugget(double scale) const;
   [[nodiscard]] double mass() const;
   [[nodiscard]] double value_error() const;
-  [[nodiscard]] double p2() const;
-  [[nodiscard]] double support_norm2() const;
   [[nodiscard]] bool beyond_precision() const;
   void take_query();
   void add(Index slot, double sign);
   // Adds the listed sample whose gauge is `worst`, and a few that come close; false if none has it.
   bool add_worst(double worst, double threshold);
   void drop(Index position);
+  [[nodiscard]] double delta() const;
+  // Sets work_ to the support's minimiser of V, or else to a direction along which V has no
+  // minimum.
+  bool aim();
   Move move();
   double worst_listed();
   Pricing extend(KernelForm<T>& form, double target);
@@ -66,12 +74,17 @@ class ActiveSet {
   GrowingTriangle<T> factor_;
   std::vector<Index> samples_;
   std::vector<double> signs_;
-  Aligned<T> c_, k_solved_, y_solved_, work_;
+  Aligned<T> c_, k_solved_, y_solved_, work_, y_work_;
+  TrendTerms<T> trend_;
+  double p2_ = 0;     // of the query, outside the support
+  double norm2_ = 0;  // of the smallest function that touches the support
 
   double tau_ = 1;
   double mass_ = 0;  // of c at the last arrival: the query's scale + Σ|c|·scale
   int steps_ = 0;
   std::vector<const T*> columns_;
+  std::vector<T*> solved_;
+  std::vector<T> weights_;
   std::vector<std::int32_t> close_;
 };
 

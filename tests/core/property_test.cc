@@ -108,7 +108,7 @@ TEST_P(Property, AnyVectorCertifiesToAValidBound) {
 }
 
 TEST_P(Property, WitnessesFitAndAttainTheEnds) {
-  const auto& [delta, epsilon, noise] = problem.assumptions;
+  const auto& [delta, epsilon, noise, confidence, scope] = problem.assumptions;
   const std::vector<Witnesses> found = witnesses(problem.model(), queries);
   for (const Index j : {0, 2, 3, 4}) {
     Matrix points(41, 2);

@@ -84,9 +84,9 @@ class DamagedKernelForm final : public KernelForm<T> {
   KernelVerdict<T> propose(const SparseProposal<T>& proposal) override {
     std::vector<Index> samples(proposal.samples.begin(), proposal.samples.end());
     if (!samples.empty() && vandal_.strikes(0.1)) samples[0] += vandal_.strikes(0.5) ? 1 : -1000;
-    return form_.propose({samples, vandal_.damage(proposal.c),
-                          vandal_.damage(proposal.tau, vandal_.size()),
-                          proposal.with_query != vandal_.strikes(0.02)});
+    return form_.propose(
+        {samples, vandal_.damage(proposal.c), vandal_.damage(proposal.tau, vandal_.size()),
+         proposal.with_query != vandal_.strikes(0.02), vandal_.damage(proposal.trend)});
   }
 
  private:
@@ -242,10 +242,10 @@ class LyingReferee final : public Referee {
     const std::vector<Index> samples{0, 3, 4, 9};
     const std::vector<double> c{-0.1, 0.3, -0.2, 0.05};
     for (int i = 0; i < 50; ++i) {
-      fits.plain.check(samples, vandal_.damage<double>(c));
-      fits.plain.adopt_centre(samples, vandal_.damage<double>(c));
+      fits.plain.check({samples, vandal_.damage<double>(c)});
+      fits.plain.adopt_centre({samples, vandal_.damage<double>(c)});
     }
-    fits.plain.adopt_start(samples, c);
+    fits.plain.adopt_start({samples, c});
   }
   [[nodiscard]] const SolverInfo& solver(Noise noise) const override {
     return default_referee().solver(noise);

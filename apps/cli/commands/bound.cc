@@ -58,13 +58,13 @@ void summarise(Job& job, const Model& model, const SolverInfo& solver, const Tal
 }
 
 std::string caption(const Arguments& arguments, const Model& model) {
-  const auto [delta, epsilon, noise] = model.assumptions();
+  const Assumptions& assumed = model.assumptions();
   std::string text = arguments.has("kernel") ? arguments.all("kernel")[0] + ", " : "";
   if (const double offset = model.basis().samples().offset; offset != 0) {
     text += fmt::format("offset {:.6g}, ", offset);
   }
-  text += fmt::format("δ = {:.6g}, ε = {:.6g} ({})", delta, epsilon,
-                      noise == Noise::l2 ? "l2" : "linf");
+  text += fmt::format("δ = {:.6g}, ε = {:.6g} ({})", assumed.delta, assumed.epsilon,
+                      name(assumed.noise));
   return arguments.has("tune") ? text + "; tuned values are estimates" : text;
 }
 

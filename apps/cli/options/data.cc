@@ -146,6 +146,7 @@ OptionGroup data_options() {
   return {"Samples (DATA is a table such as a CSV file, or - for standard input)",
           {{"x", "A,B", "the input columns (default: all but the response)", true},
            {"y", "NAME", "the response column (default: the last)"},
+           {"trend", "constant|linear|quadratic", "f also holds any polynomial of this degree"},
            {"offset", "C", "assume that f - C is small, in place of f"},
            {"log", "COLUMN", "the kernel sees this input's logarithm; repeatable", true},
            {"sigma", "COLUMN", "measure each row's noise in units of this column"},
@@ -191,6 +192,8 @@ Data read_data(Job& job) {
   if (data.header == Header::none) data.response = {"y"};
   for (const Index input : roles.inputs) data.inputs.push_back(table.columns()[input]);
   Samples& samples = data.samples;
+  samples.trend = static_cast<Trend>(
+      arguments.choice("trend", {"none", "constant", "linear", "quadratic"}).value_or(0));
   samples.offset = arguments.number("offset").value_or(0);
   for (const std::string& name : arguments.all("log")) {
     const Index input = data.input(arguments, "log", name);

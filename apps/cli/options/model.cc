@@ -95,11 +95,13 @@ OptionGroup assumption_options() {
   return {"Assumptions",
           {{"delta", "D", "the norm of f - offset, in the kernel's space, is at most D"},
            {"epsilon", "E", "the norm of the noise is at most E"},
-           {"noise", "l2|linf", "that norm is Euclidean (default), or the largest single error"}}};
+           {"noise", "l2|linf", "that norm is Euclidean (default), or the largest single error"},
+           {"confidence", "P", "under normal noise; 0.95 by default"},
+           {"scope", "each|all|adaptive", "what holds with that confidence"}}};
 }
 
 Noise read_noise(const Arguments& arguments) {
-  return arguments.choice("noise", {"l2", "linf"}) == 1 ? Noise::linf : Noise::l2;
+  return static_cast<Noise>(arguments.choice("noise", {"l2", "linf", "normal"}).value_or(0));
 }
 
 Known read_known(const Arguments& arguments) {
@@ -150,7 +152,10 @@ Model read_model(Job& job, Data& data, const QuerySource& queries) {
         : epsilon ? "--delta is"
                   : "the assumptions are"));
   }
-  return {read_basis(arguments, data), {*delta, *epsilon, noise}, job.execution};
+  return {read_basis(arguments, data),
+          {*delta, *epsilon, noise, arguments.number("confidence").value_or(0.95),
+           static_cast<Scope>(arguments.choice("scope", {"each", "all", "adaptive"}).value_or(0))},
+          job.execution};
 }
 
 }  // namespace hypercircle

@@ -2,13 +2,20 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "hypercircle/kernel.h"
 #include "hypercircle/types.h"
 
 namespace hypercircle {
+
+// A polynomial of this total degree in the inputs, after any logarithms, which delta does not
+// limit.
+enum class Trend : std::uint8_t { none, constant, linear, quadratic };
+[[nodiscard]] std::string_view name(Trend trend);
 
 struct Samples {
   Matrix x;                  // one point in each row; empty with a Gram matrix
@@ -20,6 +27,7 @@ struct Samples {
   // For inputs that a double cannot hold, such as times: each is x + x_low, to 2^-102 of its size.
   // A user's own kernel sees only the doubles.
   Matrix x_low{};
+  Trend trend = Trend::none;  // with one, the offset plays no part
 };
 
 // The inner products of the measurements, in a Hilbert space that needs no points.

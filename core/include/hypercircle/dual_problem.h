@@ -67,7 +67,8 @@ class DualProblem {
   virtual void propose(const Vector& c) = 0;
   // Records the solver's own word, and any evaluations of its own that the core has not seen.
   virtual void report(Claim claim, int evaluations = 0) = 0;
-  // False if work on it is of no use, because it will be posed again in more precision.
+  // False if work on it is of no use, because it will be posed again in more precision. Under
+  // normal noise it is false for every lower end too, which is the upper end's problem again.
   [[nodiscard]] virtual bool wanted() const = 0;
   // For Minimizer: its own work is the core's, and each call of minimize() is a round.
   virtual void begin(Turn /*turn*/) {}

@@ -20,6 +20,8 @@ enum class Status : std::uint8_t { ok, loose };
 }
 
 // The true range lies inside [lower, upper], and each true end is within `gap` of the one here.
+// Under normal noise with the scopes `each` and `all`, the gap is how far the half-width may exceed
+// the least; for a new reading, it is that of the interval for f.
 struct Interval {
   double lower = 0;
   double midpoint = 0;
@@ -67,6 +69,8 @@ struct Settings {
   // Told each time that an end's bound falls, one call at a time. Every point that the solver
   // evaluates is then certified, which is slow.
   std::function<void(const TracePoint&)> trace{};
+  // For Scope::all, when one job is split over calls: the intervals in all of them.
+  Index intervals_in_all = 0;
 };
 
 // One interval for each query, in order. Memory beyond the result does not grow with their number.
@@ -91,7 +95,8 @@ struct Witnesses {
 [[nodiscard]] std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
                                                const Settings& settings = {});
 
-// The program whose minimum is a single query's upper end, or minus its lower end.
+// The program whose minimum is a single query's upper end, or minus its lower end. Under normal
+// noise with the scopes `each` and `all`, it is the half-width.
 [[nodiscard]] ConeProgram cone_program(const Model& model, const Queries& query, End end,
                                        const Settings& settings = {});
 

@@ -27,6 +27,9 @@ class Queries {
   [[nodiscard]] Queries derivative(Index input) const;
   // One query: the weighted sum of the values at these points.
   [[nodiscard]] Queries weighted(Vector weights) const;
+  // New readings at these points, under linf or normal noise. They need scales if the samples have
+  // scales or a covariance: one for all, or one each.
+  [[nodiscard]] Queries readings(Vector scales = {}) const;
 
   // The number of intervals.
   [[nodiscard]] Index size() const { return weights_ ? 1 : rows().rows(); }
@@ -38,6 +41,7 @@ class Queries {
   [[nodiscard]] const std::optional<Vector>& k00() const { return k00_; }
   [[nodiscard]] std::optional<Index> derivative_input() const { return derivative_; }
   [[nodiscard]] const std::optional<Vector>& weights() const { return weights_; }
+  [[nodiscard]] const std::optional<Vector>& reading_scales() const { return reading_scales_; }
 
  private:
   Queries() = default;
@@ -49,6 +53,7 @@ class Queries {
   std::optional<Vector> k00_;
   std::optional<Index> derivative_;
   std::optional<Vector> weights_;
+  std::optional<Vector> reading_scales_;
 };
 
 }  // namespace hypercircle

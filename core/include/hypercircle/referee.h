@@ -52,11 +52,11 @@ class KernelFit : public KernelForm<T> {
   // leave one empty.
   virtual bool pose(double epsilon, double shrink) = 0;
   // Checks c against the whole ranges of that epsilon. The core keeps what it proves.
-  virtual Evidence check(std::span<const Index> samples, std::span<const T> c) = 0;
+  virtual Evidence check(const SparseProposal<T>& function) = 0;
   // Makes that function the centre, if it fits the model with room to spare.
-  virtual bool adopt_centre(std::span<const Index> samples, std::span<const T> c) = 0;
+  virtual bool adopt_centre(const SparseProposal<T>& function) = 0;
   // Searches will be told to start from it.
-  virtual void adopt_start(std::span<const Index> samples, std::span<const T> c) = 0;
+  virtual void adopt_start(const SparseProposal<T>& function) = 0;
 };
 
 struct KernelFits {

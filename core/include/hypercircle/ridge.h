@@ -22,12 +22,13 @@ class Ridge {
   [[nodiscard]] double misfit() const { return misfit_; }
   [[nodiscard]] double norm() const { return norm_; }
   // The paper's rule: epsilon is the fit's misfit in the given norm, and delta alpha times its
-  // norm.
+  // norm. For normal noise, epsilon is the misfit's root mean square.
   [[nodiscard]] Assumptions assumptions(double alpha, Noise noise = Noise::l2) const;
 
  private:
   Basis basis_;
   std::shared_ptr<const KernelSum> function_;
+  Vector trend_;  // what it adds to the readings' baseline
   double misfit_ = 0;
   double norm_ = 0;
 };

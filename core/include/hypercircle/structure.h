@@ -21,7 +21,8 @@ struct Certificate {
 // Under a Euclidean noise bound, the Gram matrix's eigenvectors make V diagonal:
 //   V(z) = delta·sqrt(p2 + |a − s∘z|²) + epsilon·|z| + d·z.
 // A function is a pair (w, t). Its squared norm is |w|² + t²·p2, its misfit is |s∘w − d|, and its
-// value at the query is a·w + t·p2.
+// value at the query is a·w + t·p2. A trend's terms are coordinates whose s is so large that they
+// cost no norm, and the core sets z = a/s there.
 struct SpectralData {
   // Each can be read on to a multiple of 8 entries, where s is 1 and the others are 0. Only `a`
   // belongs to the query: the others are the same for the same end throughout a batch.
@@ -73,6 +74,12 @@ struct KernelData {
   double least_room = 1;   // as a share of the radius
   double sensitivity = 0;  // the largest gauge of an error of one scale
 
+  // A trend adds the constraint that c reproduces each of its terms at the query. The core charges
+  // trend_size for each unit of the distance from that.
+  std::span<const T* const> trend_at_samples{};
+  std::span<const T> trend_at_query{};
+  double trend_size = 0;
+
   // Where to start: the c of the smallest function that fits, −Σ c_j·K(t_j, ·).
   std::span<const Index> start_samples;
   std::span<const DoubleDouble> start_c;
@@ -80,13 +87,15 @@ struct KernelData {
   bool prefers_no_query = false;  // the witness will be written out, where small terms are best
 };
 
-// The function (x0 − Σ c_j·K(t_j, ·))/tau, where x0 is the query's kernel section or else 0.
+// The function (x0 − Σ c_j·K(t_j, ·) + a trend)/tau, where x0 is the query's kernel section or else
+// 0.
 template <class T>
 struct SparseProposal {
   std::span<const Index> samples;
   std::span<const T> c;
-  double tau = 0;          // 0 offers no witness
-  bool with_query = true;  // false offers only a witness
+  double tau = 0;              // 0 offers no witness
+  bool with_query = true;      // false offers only a witness
+  std::span<const T> trend{};  // its coefficients, if there is one
 };
 
 // Without a witness, only the certificate is set. The arrays hold until the next call of any kind.
