@@ -22,6 +22,7 @@ hypercircle_layer(
           options/points.cc
           options/queries.cc
           options/solver.cc
+          options/tuned.cc
           program.cc
           results/infeasible.cc
           results/listing.cc

@@ -197,6 +197,7 @@ std::pair<Tuning, double> with_fitted_kernel(Samples samples, const tuning::Rows
 Tuning tune_unreviewed(Samples samples, const Known& known, const Limits& limits,
                        const Execution& execution) {
   samples.offset = known.offset.value_or(0);
+  samples.trend = known.trend.value_or(samples.trend);
   check(samples, known, limits);
   if (!known.offset && !(known.kernel && known.delta)) {
     samples.offset = mean_value(samples);

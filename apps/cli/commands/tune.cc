@@ -13,6 +13,7 @@
 #include "apps/cli/options/data.h"
 #include "apps/cli/options/model.h"
 #include "apps/cli/options/output.h"
+#include "apps/cli/options/tuned.h"
 #include "apps/table/text.h"
 
 namespace hypercircle {

@@ -7,7 +7,6 @@
 #include "apps/cli/options/data.h"
 #include "apps/cli/options/queries.h"
 #include "hypercircle/model.h"
-#include "hypercircle/tune.h"
 
 namespace hypercircle {
 
@@ -24,11 +23,6 @@ namespace hypercircle {
 // --delta, --epsilon and --noise.
 [[nodiscard]] OptionGroup assumption_options();
 [[nodiscard]] Noise read_noise(const Arguments& arguments);
-
-// Those, --kernel and --offset, as far as they are given.
-[[nodiscard]] Known read_known(const Arguments& arguments);
-// The options that give a tuned model again, as a shell reads them.
-[[nodiscard]] std::string tuned_options(const Tuning& tuning, const Data& data);
 
 // assumption_options() with the ways to derive them: --rho, --alpha and --tune.
 [[nodiscard]] OptionGroup model_options();

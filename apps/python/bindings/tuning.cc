@@ -13,10 +13,13 @@ namespace {
 
 Tuning tune_problem(nb::handle problem, Noise noise, const std::optional<Kernel>& kernel,
                     std::optional<double> delta, std::optional<double> epsilon,
-                    std::optional<double> offset, const std::vector<Index>& never_log,
-                    int threads) {
-  const Known known{noise, kernel, delta, epsilon, offset, never_log};
-  return interruptibly(threads, [samples = to_samples(problem), limits = to_limits(problem),
+                    std::optional<double> offset, const std::vector<Index>& never_log, int threads,
+                    double confidence, std::optional<Scope> scope, bool find_trend) {
+  Samples samples = to_samples(problem);
+  Known known{noise,  kernel,    delta,      epsilon,
+              offset, never_log, confidence, scope.value_or(Scope::each)};
+  if (!find_trend) known.trend = samples.trend;
+  return interruptibly(threads, [samples = std::move(samples), limits = to_limits(problem),
                                  known](const Execution& execution) mutable {
     return tune_unreviewed(std::move(samples), known, limits, execution);
   });
@@ -47,12 +50,14 @@ void bind_tuning(nb::module_& module) {
       .def_prop_ro("basis", [](const Tuning& found) { return found.basis; })
       .def_prop_ro("offset", [](const Tuning& found) { return found.basis.samples().offset; })
       .def_prop_ro("log", [](const Tuning& found) { return found.basis.samples().log; })
+      .def_prop_ro("trend", [](const Tuning& found) { return std::string(name(found.trend())); })
       .def_prop_ro("delta", [](const Tuning& found) { return found.assumptions.delta; })
       .def_prop_ro("epsilon", [](const Tuning& found) { return found.assumptions.epsilon; })
       .def_ro("deviation", &Tuning::deviation)
       .def("review", review_tuning);
   module.def("tune", tune_problem, arg(), arg(), arg().none(), arg().none(), arg().none(),
-             arg().none(), arg(), arg());
+             arg().none(), arg(), arg(), arg("confidence") = Known{}.confidence,
+             arg("scope") = nb::none(), arg("find_trend") = false);
 }
 
 }  // namespace hypercircle::python

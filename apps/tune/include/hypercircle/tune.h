@@ -23,12 +23,17 @@ struct Known {
   std::optional<double> offset{};
   // Inputs whose logarithm is not to be tried, because some query is not positive there.
   std::vector<Index> never_log{};
+  double confidence = 0.95;  // these two are for normal noise alone
+  Scope scope = Scope::each;
+  // Replaces Samples::trend. If neither gives one, a trend is taken where it clearly helps, unless
+  // the kernel, delta or the offset is known or the scope is adaptive. Trend::none rules that out.
+  std::optional<Trend> trend{};
 };
 
 // Fitted values have few digits, and read back exactly from their shortest decimal form.
 struct Tuning {
   Kernel kernel;
-  Basis basis;              // its samples have the chosen offset and logarithms
+  Basis basis;              // its samples have the chosen offset, trend and logarithms
   Assumptions assumptions;  // feasible on all the rows
   double deviation = 0;   // the largest plausible noise deviation, in units of the samples' scales
   Vector residuals;       // of the most likely fit, in the data's own units
@@ -37,9 +42,12 @@ struct Tuning {
   double misfit = 0;      // the norm of those residuals, as epsilon measures it
   bool capped = false;    // a known epsilon held the noise below what the likelihood allows
   Known known{};          // what was given
+  // The same kernel under normal noise. Only if the noise is l2 and epsilon was not given.
+  std::optional<Assumptions> if_normal{};
   // Whole sentences, which every front end must show. They are those of review().
   std::vector<std::string> warnings{};
 
+  [[nodiscard]] Trend trend() const { return basis.samples().trend; }
   // Tuning itself seldom needs the factorisation that this does.
   [[nodiscard]] Model model(const Execution& execution = {}) const {
     return {basis, assumptions, execution};
@@ -73,7 +81,8 @@ struct Residual {
 struct Review {
   double median_width = 0;  // between the samples
   Index width_rows = 0;  // the rows that gave it: not all of a large table, whose band is narrower
-  std::optional<HeldOut> held_out{};  // none with too few rows, or if nothing was estimated
+  std::optional<double> normal_width{};  // the same under Tuning::if_normal
+  std::optional<HeldOut> held_out{};     // none with too few rows, or if nothing was estimated
   std::vector<Residual> largest_residuals{};
   std::vector<std::string> warnings{};  // whole sentences
 };
