@@ -57,7 +57,8 @@ Samples to_samples(nb::handle problem) {
           .covariance = copy_matrix(problem.attr("covariance")),
           .offset = nb::cast<double>(problem.attr("offset")),
           .log = nb::cast<std::vector<Index>>(problem.attr("log")),
-          .x_low = copy_matrix(problem.attr("x_low"))};
+          .x_low = copy_matrix(problem.attr("x_low")),
+          .trend = nb::cast<Trend>(problem.attr("trend_kind"))};
 }
 
 Limits to_limits(nb::handle problem) {

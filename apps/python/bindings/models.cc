@@ -75,7 +75,7 @@ Basis make_basis(nb::handle problem, const std::optional<Kernel>& kernel) {
 HeldQueries make_queries(const MatrixIn& rows, const std::optional<MatrixIn>& low,
                          const std::optional<VectorIn>& k00, double ulps,
                          std::optional<Index> derivative, const std::optional<VectorIn>& weights,
-                         bool owned) {
+                         const std::optional<VectorIn>& reading_scales, bool owned) {
   Queries queries = k00     ? Queries::sections(view(rows), copy(k00), ulps)
                     : owned ? Queries(view(rows))
                             : Queries::view(view(rows));
@@ -85,7 +85,13 @@ HeldQueries make_queries(const MatrixIn& rows, const std::optional<MatrixIn>& lo
   if (derivative) {
     queries = queries.derivative(*derivative);
   }
-  return {.queries = weights ? queries.weighted(copy(weights)) : queries, .rows = rows};
+  if (weights) {
+    queries = queries.weighted(copy(weights));
+  }
+  if (reading_scales) {
+    queries = queries.readings(copy(reading_scales));
+  }
+  return {.queries = queries, .rows = rows};
 }
 
 nb::object bound_table(const Model& model, const HeldQueries& asked, const SolverInfo& solver,
@@ -146,7 +152,22 @@ void bind_models(nb::module_& module) {
   }
   module.attr("RESULT_COLUMNS") = columns;
 
-  nb::enum_<Noise>(module, "Noise").value("l2", Noise::l2).value("linf", Noise::linf);
+  nb::enum_<Noise>(module, "Noise")
+      .value("l2", Noise::l2)
+      .value("linf", Noise::linf)
+      .value("normal", Noise::normal);
+  nb::enum_<Scope>(module, "Scope")
+      .value("each", Scope::each)
+      .value("all", Scope::all)
+      .value("adaptive", Scope::adaptive);
+  nb::enum_<Trend>(module, "Trend")
+      .value("none", Trend::none)
+      .value("constant", Trend::constant)
+      .value("linear", Trend::linear)
+      .value("quadratic", Trend::quadratic);
+
+  nb::class_<Assumptions>(module, "Assumptions")
+      .def(nb::init<double, double, Noise, double, Scope>());
 
   nb::class_<Kernel>(module, "Kernel")
       .def_static("parse", &Kernel::parse)
@@ -163,13 +184,13 @@ void bind_models(nb::module_& module) {
 
   nb::class_<HeldQueries>(module, "Queries")
       .def_static("make", make_queries, arg(), arg().none(), arg().none(), arg(), arg().none(),
-                  arg().none(), arg());
+                  arg().none(), arg().none(), arg());
 
   nb::class_<Model>(module, "Model")
       .def_static("make",
-                  [](const Basis& basis, double delta, double epsilon, Noise noise, int threads) {
+                  [](const Basis& basis, const Assumptions& assumptions, int threads) {
                     return interruptibly(threads, [=](const Execution& execution) {
-                      return Model(basis, {delta, epsilon, noise}, execution);
+                      return Model(basis, assumptions, execution);
                     });
                   })
       .def("delta_needed",

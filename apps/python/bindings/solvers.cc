@@ -147,12 +147,13 @@ void bind_solvers(nb::module_& module) {
 
   nb::class_<Settings>(module, "Settings")
       .def_static("make", [](double tolerance, Coordinates coordinates, SolverOptions options,
-                             int threads, Assist assist) {
+                             int threads, Assist assist, Index intervals_in_all) {
         return Settings{.tolerance = tolerance,
                         .coordinates = coordinates,
                         .solver_options = std::move(options),
                         .execution = {.threads = threads},
-                        .assist = assist};
+                        .assist = assist,
+                        .intervals_in_all = intervals_in_all};
       });
 
   nb::class_<LentObjective>(module, "Objective",

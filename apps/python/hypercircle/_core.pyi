@@ -13,6 +13,23 @@ RESULT_COLUMNS: dict[str, tuple[int, str]]  # the position and dtype of each in 
 class Noise(enum.Enum):
     l2 = 0
     linf = 1
+    normal = 2
+
+class Scope(enum.Enum):
+    each = 0
+    all = 1
+    adaptive = 2
+
+class Trend(enum.Enum):
+    none = 0
+    constant = 1
+    linear = 2
+    quadratic = 3
+
+class Assumptions:
+    def __init__(
+        self, delta: float, epsilon: float, noise: Noise, confidence: float, scope: Scope, /
+    ) -> None: ...
 
 class Coordinates(enum.Enum):
     auto = 0
@@ -55,6 +72,7 @@ class Queries:
         ulps: float,
         derivative: int | None,
         weights: Array | None,
+        reading_scales: Array | None,  # empty for new readings that need none
         owned: bool,
         /,
     ) -> Queries: ...
@@ -67,14 +85,13 @@ class Settings:
         options: dict[str, str],
         threads: int,
         assist: Assist,
+        intervals_in_all: int,
         /,
     ) -> Settings: ...
 
 class Model:
     @staticmethod
-    def make(
-        basis: Basis, delta: float, epsilon: float, noise: Noise, threads: int, /
-    ) -> Model: ...
+    def make(basis: Basis, assumptions: Assumptions, threads: int, /) -> Model: ...
     def delta_needed(self) -> tuple[float, float]: ...
     def bound(self, queries: Queries, solver: Solver, settings: Settings, /) -> Array: ...
     def witnesses(

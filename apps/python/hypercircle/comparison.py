@@ -117,6 +117,7 @@ def compare(
         {},
         checks.thread_count(threads),
         _core.Assist.full,
+        0,
     )
     plan = _core.Plan.make(
         settings,

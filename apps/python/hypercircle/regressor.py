@@ -1,6 +1,8 @@
 """Guaranteed intervals, as a scikit-learn regressor."""
 
 import copy
+import dataclasses
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, TypeAlias, overload
@@ -11,15 +13,16 @@ from hypercircle import _core
 from hypercircle._internal import checks
 from hypercircle._internal.checks import Array, Column
 from hypercircle._internal.estimates import estimate
-from hypercircle._internal.estimator import KernelEstimator, means
-from hypercircle._internal.problem import Fitted, KernelLike, Problem
+from hypercircle._internal.estimator import KernelEstimator, Trend, means
+from hypercircle._internal.problem import CONFIDENCE, Fitted, KernelLike, Problem
 from hypercircle._internal.questions import ask, is_dask
 from hypercircle.errors import TuningWarning
 from hypercircle.results import Bounds, Bracket, Picture, Text, Witness, Witnesses
 from hypercircle.solvers import Assist, SolverLike, Solving
 
 Bound: TypeAlias = float | Literal["tune"] | None
-NoiseNorm: TypeAlias = Literal["l2", "linf"]
+NoiseNorm: TypeAlias = Literal["l2", "linf", "normal"]
+Scope: TypeAlias = Literal["each", "all", "adaptive"]
 
 
 def _keywords(query: dict[str, Any]) -> dict[str, Any]:
@@ -28,12 +31,21 @@ def _keywords(query: dict[str, Any]) -> dict[str, Any]:
     for name, value in query.items():
         if name in spreads and value:
             raise TypeError(
-                f"{name} is not offered, because these are bounds and not a distribution: "
+                f"{name} is not offered, because these are intervals and not a distribution: "
                 "predict(X, return_interval=True) gives (midpoint, lower, upper)"
             )
-        if name not in ("derivative", "weights", "k00", *spreads):
-            raise TypeError(f"unknown keyword {name!r}: a query takes derivative, weights and k00")
+        if name not in ("derivative", "weights", "k00", "reading", "sigma", *spreads):
+            raise TypeError(
+                f"unknown keyword {name!r}: a query takes derivative, weights, k00, reading and "
+                "sigma"
+            )
     return {name: v for name, v in query.items() if name not in spreads and v is not None}
+
+
+def _known_rows(X: Any) -> int:
+    if math.isnan(X.shape[0]):
+        raise ValueError("scope='all' counts the queries: call X.compute_chunk_sizes() first")
+    return int(X.shape[0])
 
 
 class HypercircleRegressor(KernelEstimator):
@@ -47,8 +59,17 @@ class HypercircleRegressor(KernelEstimator):
     delta, epsilon : float or "tune"
         The bounds on the function's norm and on the noise. Tuned values are estimates, and carry no
         guarantee. Any of these three that is left out is tuned, with a ``TuningWarning``.
-    noise : "l2" or "linf"
-        Whether epsilon bounds the noise vector's length or its largest entry.
+    noise : "l2", "linf" or "normal"
+        Whether epsilon bounds the noise vector's length, its largest entry, or the deviation of
+        independent normal errors.
+    confidence : float
+        Under normal noise, the least chance that the intervals hold.
+    scope : "each", "all" or "adaptive"
+        What has that chance: each interval by itself; all those of one call at once; or every
+        interval at every step, even if the inputs were chosen from earlier readings.
+    trend : "none", "constant", "linear", "quadratic" or "tune", optional
+        A polynomial in the inputs that is added to f, and that delta does not limit. By default
+        there is none, unless the kernel is tuned and finds one.
     offset : float, optional
         By default 0, or the mean of y if the kernel or delta is tuned.
     log : input, list of inputs or "tune", optional
@@ -72,7 +93,10 @@ class HypercircleRegressor(KernelEstimator):
         precomputed kernel, may carry.
     """
 
-    assist: Assist = "full"  # for a pickle that was stored without one
+    # For a pickle that was stored without them.
+    assist: Assist = "full"
+    confidence: float = CONFIDENCE
+    scope: Scope = "each"
 
     def __init__(
         self,
@@ -81,6 +105,9 @@ class HypercircleRegressor(KernelEstimator):
         epsilon: Bound = None,
         *,
         noise: NoiseNorm = "l2",
+        confidence: float = CONFIDENCE,
+        scope: Scope = "each",
+        trend: Trend | None = None,
         offset: float | None = None,
         log: Column | Sequence[Column] | None = None,
         solver: SolverLike = "auto",
@@ -96,6 +123,9 @@ class HypercircleRegressor(KernelEstimator):
         self.delta = delta
         self.epsilon = epsilon
         self.noise = noise
+        self.confidence = confidence
+        self.scope = scope
+        self.trend = trend
         self.offset = offset
         self.log = log
         self.solver = solver
@@ -116,14 +146,14 @@ class HypercircleRegressor(KernelEstimator):
     ) -> Self:
         """Factorises the samples, or raises ``InfeasibleError`` if no function fits them.
 
-        Noise is measured in units of each row's ``sigma``, or of a ``covariance`` (l2 only). A
+        Noise is measured in units of each row's ``sigma``, or of a ``covariance`` (not linf). A
         ``sigma`` of 0 is an exact reading. Dates count as days since 1970 UTC.
         """
         problem = self._problem(X, y, sigma, covariance)
         self._solving().prepare(self.noise)
         names = ("kernel", "delta", "epsilon")
         missing = [name for name in names if getattr(self, name) is None]
-        if not missing and not any(means(getattr(self, name), "tune") for name in names):
+        if not missing and not any(means(getattr(self, n), "tune") for n in (*names, "trend")):
             self._assume(problem)
             return self
         *_, doubts = self._estimate(problem).review(problem, checks.thread_count(self.threads))
@@ -143,9 +173,11 @@ class HypercircleRegressor(KernelEstimator):
         return tuning
 
     def _assume(self, problem: Problem, source: Fitted | None = None) -> None:
-        numbers = {name: checks.number(name, getattr(self, name)) for name in ("delta", "epsilon")}
+        names = ("delta", "epsilon", "confidence")
+        numbers = {name: checks.number(name, getattr(self, name)) for name in names}
         basis, estimated = (source.basis(), source.estimated) if source else (None, False)
-        state = Fitted(problem, {**numbers, "noise": self.noise, "estimated": estimated}, basis)
+        words = {"noise": self.noise, "scope": self.scope, "estimated": estimated}
+        state = Fitted(problem, numbers | words, basis)
         state.model(checks.thread_count(self.threads))
         self._state = state
 
@@ -161,16 +193,24 @@ class HypercircleRegressor(KernelEstimator):
         delta: float | None = None,
         epsilon: float | None = None,
         noise: NoiseNorm | None = None,
+        *,
+        confidence: float | None = None,
+        scope: Scope | None = None,
     ) -> Self:
         """A fitted copy with other assumptions, which shares this one's factorisation."""
-        problem = self._fitted.problem
+        fitted, problem = self._fitted, self._fitted.problem
+        kind = fitted.numbers["noise"] if noise is None else noise
+        kept = (fitted.confidence, fitted.scope) if kind == "normal" else (CONFIDENCE, "each")
         other = copy.copy(self).set_params(
             kernel=problem.kernel,
             offset=problem.offset,
             log=problem.log or None,
             delta=self.delta_ if delta is None else delta,
             epsilon=self.epsilon_ if epsilon is None else epsilon,
-            noise=self._fitted.numbers["noise"] if noise is None else noise,
+            noise=kind,
+            confidence=kept[0] if confidence is None else confidence,
+            scope=kept[1] if scope is None else scope,
+            trend=None if problem.trend == "none" else problem.trend,
         )
         other._assume(problem, self._fitted)
         return other  # type: ignore[no-any-return]
@@ -216,6 +256,8 @@ class HypercircleRegressor(KernelEstimator):
         derivative: Column | None = None,
         weights: ArrayLike | None = None,
         k00: ArrayLike | None = None,
+        reading: bool = False,
+        sigma: ArrayLike | None = None,
     ) -> Bounds:
         """The interval of f at each row of X, with its gap and status.
 
@@ -229,10 +271,17 @@ class HypercircleRegressor(KernelEstimator):
             Bound one weighted sum over the rows instead.
         k00 : array
             With a precomputed kernel, each query's inner product with itself.
+        reading : bool
+            Bound a new reading at each row instead, under normal or linf noise.
+        sigma : float or array, optional
+            The new readings' scale, which is needed if the samples had scales or a covariance.
         """
-        question = self._question(X, derivative, weights, k00)
+        question = self._question(X, derivative, weights, k00, reading, sigma)
+        solving = self._solving()
+        if self._fitted.scope == "all" and is_dask(X) and weights is None:
+            solving = dataclasses.replace(solving, intervals_in_all=_known_rows(X))
         columns = _core.RESULT_COLUMNS
-        table = ask(self._fitted, question, self._solving(), len(columns))
+        table = ask(self._fitted, question, solving, len(columns))
         return Bounds(
             **{name: table[:, i].astype(dtype, copy=False) for name, (i, dtype) in columns.items()}
         )
@@ -270,6 +319,10 @@ class HypercircleRegressor(KernelEstimator):
     @property
     def offset_(self) -> float:
         return self._fitted.problem.offset
+
+    @property
+    def trend_(self) -> str:
+        return self._fitted.problem.trend
 
     @property
     def log_(self) -> list[int]:

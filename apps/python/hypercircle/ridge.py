@@ -1,15 +1,16 @@
 """Kernel ridge regression, and the assumptions that the paper derives from it."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
 from hypercircle import _core
 from hypercircle._internal import checks
 from hypercircle._internal.checks import Array, Column
-from hypercircle._internal.estimator import KernelEstimator
+from hypercircle._internal.estimator import KernelEstimator, Trend, means
 from hypercircle._internal.problem import Fitted, KernelLike
+from hypercircle.regressor import NoiseNorm
 from hypercircle.results import Picture
 
 
@@ -26,6 +27,7 @@ class HypercircleRidge(KernelEstimator):
         *,
         offset: float | None = None,
         log: Column | Sequence[Column] | None = None,
+        trend: Trend | None = None,
         threads: int | None = None,
         max_memory: int | None = None,
         kernel_ulps: float = 8,
@@ -34,6 +36,7 @@ class HypercircleRidge(KernelEstimator):
         self.rho = rho
         self.offset = offset
         self.log = log
+        self.trend = trend
         self.threads = threads
         self.max_memory = max_memory
         self.kernel_ulps = kernel_ulps
@@ -45,6 +48,8 @@ class HypercircleRidge(KernelEstimator):
         sigma: ArrayLike | None = None,
         covariance: ArrayLike | None = None,
     ) -> Self:
+        if means(self.trend, "tune"):
+            raise ValueError("a ridge fit tunes nothing: name its trend")
         problem = self._problem(X, y, sigma, covariance)
         state = Fitted(problem, {"rho": checks.number("rho", self.rho)})
         state.ridge(checks.thread_count(self.threads))
@@ -66,10 +71,11 @@ class HypercircleRidge(KernelEstimator):
         """The fit over one or two inputs."""
         return self._draw(X, derivative, self._ridge_answer())
 
-    def assumptions(self, alpha: float, noise: Literal["l2", "linf"] = "l2") -> dict[str, Any]:
+    def assumptions(self, alpha: float, noise: NoiseNorm = "l2") -> dict[str, Any]:
         """The paper's rule, as keywords for ``HypercircleRegressor``.
 
-        Epsilon is this fit's misfit in the given norm, and delta is ``alpha`` times its norm.
+        Epsilon is this fit's misfit in the given norm, and delta is ``alpha`` times its norm. For
+        normal noise, epsilon is the root mean square of the residuals.
         """
         delta, epsilon = self._fitted.ridge().assumptions(
             checks.number("alpha", alpha), checks.choice("noise", noise, _core.Noise)

@@ -132,6 +132,7 @@ class Solving:
     tolerance: float
     threads: int
     assist: str = "full"
+    intervals_in_all: int = 0  # of a job that is split over calls
 
     def prepare(self, noise: str) -> tuple[Solver, _core.Settings]:
         coordinates = checks.choice("basis", self.basis, _core.Coordinates)
@@ -146,7 +147,7 @@ class Solving:
         if options:
             solver.check_options(options)
         return solver, _core.Settings.make(
-            self.tolerance, coordinates, options, self.threads, assist
+            self.tolerance, coordinates, options, self.threads, assist, self.intervals_in_all
         )
 
     def __call__(self, fitted: Fitted, queries: _core.Queries) -> Array:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,8 @@ from hypercircle.results import Picture
 
 # Format 1 lacks those fields of a Problem that have defaults.
 PICKLE_FORMAT = 2
+
+Trend: TypeAlias = Literal["none", "constant", "linear", "quadratic", "tune"]
 
 
 def means(value: object, word: str) -> bool:
@@ -52,6 +54,7 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     kernel: KernelLike | None
     offset: float | None
     log: Column | Sequence[Column] | None
+    trend: Trend | None = None  # a pickle may have been stored without one
     kernel_ulps: float
     max_memory: int | None
     threads: int | None
@@ -120,6 +123,7 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             _, values = check_X_y(points.values, y, y_numeric=True, estimator=self)
         log = [] if self.log is None or means(self.log, "tune") else self.log
         columns = log if isinstance(log, list | tuple | np.ndarray) else [log]
+        trend = "none" if self.trend is None or means(self.trend, "tune") else self.trend
         return Problem(
             x=points.values.copy() if gram else points.values,
             y=_values(values),
@@ -133,6 +137,7 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             x_low=points.low,
             times=points.times,
             coarseness=coarseness(X, points.values.diagonal()) if gram else 1.0,
+            trend=checks.choice("trend", trend, _core.Trend).name,
         )
 
     def _points(self, X: Any) -> Points:
@@ -155,7 +160,13 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         derivative: Column | None = None,
         weights: ArrayLike | None = None,
         k00: ArrayLike | None = None,
+        reading: bool = False,
+        sigma: ArrayLike | None = None,
     ) -> Question:
+        if not isinstance(reading, bool | np.bool_):
+            raise ValueError(f"reading must be True or False, not {reading!r}")
+        if sigma is not None and not reading:
+            raise ValueError("a query's sigma is the scale of a new reading: add reading=True")
         if self._fitted.problem.precomputed != (k00 is not None):
             raise ValueError(
                 "an interval needs k00, each query's inner product with itself, with "
@@ -164,10 +175,10 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         input_ = None if derivative is None else self._position("derivative", derivative)
         if not is_dask(X):
             coarse = 1.0 if k00 is None else coarseness(X, k00)
-            return Question(self._points(X), k00, input_, weights, coarse)
+            return Question(self._points(X), k00, input_, weights, coarse, reading, sigma)
         if X.ndim != 2 or X.shape[1] != self.n_features_in_:
             raise ValueError(f"X must have {self.n_features_in_} columns, not shape {X.shape}")
-        return Question(X, k00, input_, weights)
+        return Question(X, k00, input_, weights, 1.0, reading, sigma)
 
     def _ridge_answer(self) -> Answer:
         return functools.partial(_fit_column, checks.thread_count(self.threads))

@@ -17,6 +17,7 @@ from hypercircle._internal.points import Kind, read_points
 # An expression, "precomputed", or a function from two sets of points to their kernel matrix.
 KernelLike: TypeAlias = str | Callable[[Array, Array], ArrayLike]
 PRECOMPUTED = "precomputed"
+CONFIDENCE = 0.95
 
 
 @dataclasses.dataclass
@@ -35,6 +36,11 @@ class Problem:
     x_low: Array | None = None  # what the doubles of x leave out
     times: dict[int, Kind] | None = None  # the inputs that were dates or durations
     coarseness: float = 1.0  # of the Gram matrix's own type
+    trend: str = "none"
+
+    @property
+    def trend_kind(self) -> _core.Trend:
+        return choice("trend", self.trend, _core.Trend)
 
     @property
     def precomputed(self) -> bool:
@@ -79,7 +85,7 @@ class Fitted:
         self, problem: Problem, numbers: dict[str, Any], basis: _core.Basis | None = None
     ) -> None:
         self.problem = problem
-        self.numbers = numbers  # delta, epsilon, noise and estimated; or rho
+        self.numbers = numbers  # the assumptions, and whether they are estimated; or rho
         self.token = uuid.uuid4().hex
         self._lock = threading.RLock()
         self._basis: _core.Basis | None = None
@@ -93,6 +99,23 @@ class Fitted:
     def estimated(self) -> bool:
         """Some assumption came from the data."""
         return bool(self.numbers.get("estimated"))
+
+    @property
+    def confidence(self) -> float:
+        return float(self.numbers.get("confidence", CONFIDENCE))
+
+    @property
+    def scope(self) -> str:
+        return str(self.numbers.get("scope", "each"))
+
+    def assumptions(self) -> _core.Assumptions:
+        return _core.Assumptions(
+            self.numbers["delta"],
+            self.numbers["epsilon"],
+            choice("noise", self.numbers["noise"], _core.Noise),
+            self.confidence,
+            choice("scope", self.scope, _core.Scope),
+        )
 
     def _adopt(self, basis: _core.Basis) -> None:
         # The caller's arrays may change later, and the basis has its own.
@@ -111,9 +134,7 @@ class Fitted:
     def model(self, threads: int = 0) -> _core.Model:
         with self._lock:
             if self._model is None:
-                delta, epsilon = self.numbers["delta"], self.numbers["epsilon"]
-                noise = choice("noise", self.numbers["noise"], _core.Noise)
-                self._model = _core.Model.make(self.basis(), delta, epsilon, noise, threads)
+                self._model = _core.Model.make(self.basis(), self.assumptions(), threads)
             return self._model
 
     def ridge(self, threads: int = 0) -> _core.Ridge:
@@ -128,7 +149,7 @@ class Fitted:
             if self._smallest is None:
                 # To be largest in a direction that no sample sees, f spends least on the samples.
                 unseen = np.zeros((1, len(self.problem.y)))
-                query = _core.Queries.make(unseen, None, np.ones(1), 1.0, None, None, True)
+                query = _core.Queries.make(unseen, None, np.ones(1), 1.0, None, None, None, True)
                 self._smallest = self.model(threads).witnesses(query, settings)[1]["samples"][0]
             return self._smallest
 

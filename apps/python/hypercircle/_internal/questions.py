@@ -8,7 +8,7 @@ import numpy as np
 
 from hypercircle import _core
 from hypercircle._internal.accuracy import coarseness, double_ulps
-from hypercircle._internal.checks import Array, floats, optional_floats
+from hypercircle._internal.checks import Array, floats, number, optional_floats
 from hypercircle._internal.points import Kind, Points, read_points
 from hypercircle._internal.problem import Fitted, Problem
 
@@ -25,6 +25,14 @@ class Question(NamedTuple):
     derivative: int | None
     weights: Any
     coarseness: float = 1.0  # of the rows' own type, if they are inner products
+    reading: bool = False
+    sigma: Any = None  # the new readings' scale: one for all, or one each
+
+    def scales(self) -> Array | None:
+        """None for f itself, and empty for readings that were given no scale."""
+        if self.sigma is None:
+            return np.empty(0) if self.reading else None
+        return optional_floats("sigma", [self.sigma] if np.ndim(self.sigma) == 0 else self.sigma, 1)
 
     def queries(self, problem: Problem, owned: bool = False) -> _core.Queries:
         points = self.rows if isinstance(self.rows, Points) else read_points("X", self.rows)
@@ -37,7 +45,9 @@ class Question(NamedTuple):
             ulps = double_ulps(problem.kernel_ulps, coarse)
         weights = optional_floats("weights", self.weights, 1)
         low = points.low if k00 is None else None
-        return _core.Queries.make(points.values, low, k00, ulps, self.derivative, weights, owned)
+        return _core.Queries.make(
+            points.values, low, k00, ulps, self.derivative, weights, self.scales(), owned
+        )
 
 
 def _check_times(asked: dict[int, Kind], fitted: dict[int, Kind]) -> None:
@@ -64,19 +74,31 @@ def ask(fitted: Fitted, question: Question, answer: Answer, columns: int) -> Any
     # One weighted sum needs all of its points together.
     single = question.weights is not None
     rows = question.rows.rechunk(-1 if single else {1: -1})
-    k00 = question.k00
-    if k00 is not None:
-        k00 = da.asarray(k00)[:, None].rechunk((rows.chunks[0], 1))
+
+    def beside_rows(name: str, values: Any) -> Any:
+        column = da.asarray(values)
+        if column.ndim != 1 or abs(column.shape[0] - rows.shape[0]) > 0:  # either may be NaN
+            raise ValueError(f"{name} must have an entry for each row, not shape {column.shape}")
+        return column[:, None].rechunk((rows.chunks[0], 1))
+
+    k00 = None if question.k00 is None else beside_rows("k00", question.k00)
+    sigma = question.sigma
+    if np.size(sigma) != 1:
+        sigma = beside_rows("sigma", sigma)
+    elif sigma is not None:
+        sigma = number("sigma", np.asarray(sigma).item())
     # As a key of its own, the model goes once to each worker, and survives the loss of any.
     model = dask.delayed(fitted, name=f"hypercircle-model-{fitted.token}", traverse=False)
     return da.map_blocks(
         _answer_block,
         rows,
         k00,
+        sigma,
         model,
         answer=answer,
         derivative=question.derivative,
         weights=optional_floats("weights", question.weights, 1),
+        reading=question.reading,
         chunks=((1,) if single else rows.chunks[0], (columns,)),
         meta=np.empty((0, 0)),
     )
@@ -85,13 +107,15 @@ def ask(fitted: Fitted, question: Question, answer: Answer, columns: int) -> Any
 def _answer_block(
     rows: Array,
     k00: Array | None,
+    sigma: Array | float | None,
     fitted: Fitted,
     answer: Answer,
     derivative: int | None,
     weights: Array | None,
+    reading: bool,
 ) -> Array:
-    if k00 is None:
-        question = Question(rows, None, derivative, weights)
-    else:
-        question = Question(rows, k00[:, 0], derivative, weights, coarseness(rows, k00))
+    scales = None if sigma is None or not len(rows) else np.ravel(sigma)
+    question = Question(rows, None, derivative, weights, reading=reading, sigma=scales)
+    if k00 is not None:
+        question = question._replace(k00=k00[:, 0], coarseness=coarseness(rows, k00))
     return answer(fitted, question.queries(fitted.problem))
