@@ -190,6 +190,8 @@ class Tuning:
     @property
     def log(self) -> list[int]: ...
     @property
+    def trend(self) -> str: ...
+    @property
     def delta(self) -> float: ...
     @property
     def epsilon(self) -> float: ...
@@ -255,6 +257,9 @@ def tune(
     offset: float | None,
     never_log: Sequence[int],
     threads: int,
+    confidence: float,
+    scope: Scope,
+    find_trend: bool,
     /,
 ) -> Tuning: ...
 def compare(

@@ -67,7 +67,7 @@ class HypercircleRegressor(KernelEstimator):
     scope : "each", "all" or "adaptive"
         What has that chance: each interval by itself; all those of one call at once; or every
         interval at every step, even if the inputs were chosen from earlier readings.
-    trend : "none", "constant", "linear", "quadratic" or "tune", optional
+    trend : "none", "constant", "linear" or "quadratic", optional
         A polynomial in the inputs that is added to f, and that delta does not limit. By default
         there is none, unless the kernel is tuned and finds one.
     offset : float, optional
@@ -153,7 +153,7 @@ class HypercircleRegressor(KernelEstimator):
         self._solving().prepare(self.noise)
         names = ("kernel", "delta", "epsilon")
         missing = [name for name in names if getattr(self, name) is None]
-        if not missing and not any(means(getattr(self, n), "tune") for n in (*names, "trend")):
+        if not missing and not any(means(getattr(self, name), "tune") for name in names):
             self._assume(problem)
             return self
         *_, doubts = self._estimate(problem).review(problem, checks.thread_count(self.threads))

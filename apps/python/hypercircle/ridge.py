@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from hypercircle import _core
 from hypercircle._internal import checks
 from hypercircle._internal.checks import Array, Column
-from hypercircle._internal.estimator import KernelEstimator, Trend, means
+from hypercircle._internal.estimator import KernelEstimator, Trend
 from hypercircle._internal.problem import Fitted, KernelLike
 from hypercircle.regressor import NoiseNorm
 from hypercircle.results import Picture
@@ -48,8 +48,6 @@ class HypercircleRidge(KernelEstimator):
         sigma: ArrayLike | None = None,
         covariance: ArrayLike | None = None,
     ) -> Self:
-        if means(self.trend, "tune"):
-            raise ValueError("a ridge fit tunes nothing: name its trend")
         problem = self._problem(X, y, sigma, covariance)
         state = Fitted(problem, {"rho": checks.number("rho", self.rho)})
         state.ridge(checks.thread_count(self.threads))

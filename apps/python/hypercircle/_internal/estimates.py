@@ -23,18 +23,22 @@ def estimate(problem: Problem, parameters: dict[str, Any]) -> tuple[Fitted, _cor
     never_log = [] if means(parameters["log"], "tune") else list(range(seen.x.shape[1]))
     noise = checks.choice("noise", parameters["noise"], _core.Noise)
     threads = checks.thread_count(parameters["threads"])
-    tuning = _core.tune(seen, noise, kernel, delta, epsilon, offset, never_log, threads)
+    confidence = checks.number("confidence", parameters["confidence"])
+    scope = checks.choice("scope", parameters["scope"], _core.Scope)
+    known = (noise, kernel, delta, epsilon, offset, never_log)
+    find_trend = parameters["trend"] is None
+    tuning = _core.tune(seen, *known, threads, confidence, scope, find_trend)
 
     chosen = dataclasses.replace(
         problem,
         kernel=tuning.expression if kernel is None else problem.kernel,
         offset=tuning.offset,
         log=tuning.log,
+        trend=tuning.trend,
     )
     numbers = {"delta": tuning.delta, "epsilon": tuning.epsilon, "noise": noise.name}
-    fitted = Fitted(
-        chosen, {**numbers, "estimated": True}, None if problem.precomputed else tuning.basis
-    )
+    numbers |= {"confidence": confidence, "scope": scope.name, "estimated": True}
+    fitted = Fitted(chosen, numbers, None if problem.precomputed else tuning.basis)
     fitted.model(threads)
     return fitted, tuning
 

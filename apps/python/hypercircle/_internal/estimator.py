@@ -22,7 +22,7 @@ from hypercircle.results import Picture
 # Format 1 lacks those fields of a Problem that have defaults.
 PICKLE_FORMAT = 2
 
-Trend: TypeAlias = Literal["none", "constant", "linear", "quadratic", "tune"]
+Trend: TypeAlias = Literal["none", "constant", "linear", "quadratic"]
 
 
 def means(value: object, word: str) -> bool:
@@ -123,7 +123,7 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             _, values = check_X_y(points.values, y, y_numeric=True, estimator=self)
         log = [] if self.log is None or means(self.log, "tune") else self.log
         columns = log if isinstance(log, list | tuple | np.ndarray) else [log]
-        trend = "none" if self.trend is None or means(self.trend, "tune") else self.trend
+        trend = "none" if self.trend is None else self.trend
         return Problem(
             x=points.values.copy() if gram else points.values,
             y=_values(values),
