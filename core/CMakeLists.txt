@@ -39,7 +39,7 @@ hypercircle_layer(
   design
   FOLDER design
   SOURCES design/design.cc design/functionals.cc design/ordering.cc design/queries.cc
-          design/trend.cc design/whitening.cc
+          design/spline.cc design/trend.cc design/whitening.cc
   USES linalg kernels
   LIBRARIES fmt::fmt)
 

@@ -162,7 +162,7 @@ std::span<const KernelFamily> families() {
   static constexpr auto kTable = std::apply(
       []<class... F>(F... /*family*/) {
         return std::array{KernelFamily{F::kUsage.substr(0, F::kUsage.find('(')), F::kUsage,
-                                       F::kSummary, F::kStationary, F::kScalePerInput, F::prepare,
+                                       F::kSummary, F::kStationary, F::kFirstScale, F::prepare,
                                        F::differentiable, F::outside, F::ulps, F::rate}...};
       },
       HWY_NAMESPACE::Families{});

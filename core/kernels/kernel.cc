@@ -144,6 +144,13 @@ Kernel matern52(double scale) { return matern52(std::vector{scale}); }
 Kernel matern52(std::vector<double> scales) {
   return Kernel::family("matern52", std::move(scales));
 }
+Kernel rational_quadratic(double alpha, double scale) {
+  return rational_quadratic(alpha, std::vector{scale});
+}
+Kernel rational_quadratic(double alpha, std::vector<double> scales) {
+  scales.insert(scales.begin(), alpha);
+  return Kernel::family("rational_quadratic", std::move(scales));
+}
 Kernel periodic(double scale, double period) { return Kernel::family("periodic", {scale, period}); }
 Kernel constant() { return Kernel::family("constant"); }
 Kernel linear() { return Kernel::family("linear"); }
@@ -165,7 +172,8 @@ Kernel custom_row_kernel(KernelRowFunction function, double ulps) {
 Kernel custom_kernel(KernelFunction function, double ulps) {
   if (!function) throw InputError("a custom kernel needs a function");
   return custom_row_kernel(
-      [function = std::move(function)](std::span<const double> x, const MatrixView& points, std::span<double> out) {
+      [function = std::move(function)](std::span<const double> x, const MatrixView& points,
+                                       std::span<double> out) {
         Vector y(points.cols());
         for (Index i = 0; i < points.rows(); ++i) {
           y = points.row(i);
@@ -191,7 +199,8 @@ void check_ulps(double ulps) {
 }
 
 double kernel_rate(const KernelNode& kernel, Point x, Index input) {
-  if (kernel.kind == Kind::family) return families()[kernel.family].rate(kernel.parameters, x, input);
+  if (kernel.kind == Kind::family)
+    return families()[kernel.family].rate(kernel.parameters, x, input);
   if (kernel.kind == Kind::custom) return 0;
   const double left = kernel_rate(*kernel.left, x, input);
   return kernel.right ? left + kernel_rate(*kernel.right, x, input) : left;
@@ -232,9 +241,9 @@ std::string domain_fault(const KernelNode& kernel, Point x) {
 void check_inputs(const KernelNode& kernel, Index inputs) {
   if (inputs == 0) throw InputError("the points have no inputs");
   for_each_leaf(kernel, [&](const KernelNode& leaf) {
-    const Index scales = std::ssize(leaf.parameters);
-    if (leaf.kind == Kind::family && families()[leaf.family].scale_per_input && scales != 1 &&
-        scales != inputs) {
+    if (leaf.kind != Kind::family || families()[leaf.family].first_scale < 0) return;
+    const Index scales = std::ssize(leaf.parameters) - families()[leaf.family].first_scale;
+    if (scales != 1 && scales != inputs) {
       throw InputError(fmt::format("{} has {} length scales, but the points have {} input{}",
                                    print(leaf), scales, inputs, inputs == 1 ? "" : "s"));
     }

@@ -38,7 +38,7 @@ struct KernelFamily {
   std::string_view usage;
   std::string_view summary;
   bool stationary;  // K depends only on x − y
-  bool scale_per_input;
+  int first_scale;  // where its parameters are a length scale, or one for each input; −1 if never
   // Checks the parameters, fills in defaults, and returns the constants of the formula.
   std::vector<DoubleDouble> (*prepare)(std::vector<double>& parameters);
   bool (*differentiable)(Parameters);
@@ -62,7 +62,7 @@ struct KernelNode {
   int size = 1;             // nodes in the tree
   bool stationary = false;  // K depends only on x − y
   bool differentiable = false;
-  bool precise = true;      // it can be evaluated in double-double
+  bool precise = true;  // it can be evaluated in double-double
 };
 
 inline constexpr int kMostKernelNodes = 256;

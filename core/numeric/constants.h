@@ -1,6 +1,8 @@
 // Constants to double-double precision.
 #pragma once
 
+#include <array>
+
 #include "core/numeric/precision.h"
 
 namespace hypercircle {
@@ -9,6 +11,17 @@ inline constexpr DoubleDouble kPi{0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53};
 inline constexpr DoubleDouble kLn2{0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56};
 // ln 2 again, with a first part so short that its product with an exponent is exact.
 inline constexpr double kLn2Parts[] = {0x1.62e42fefa4000p-1, -0x1.8432a1b0e2634p-43};
+
+// 2/(2j + 1), the terms of 2·atanh. Dekker's split makes the remainder exact.
+inline constexpr auto kAtanhTerms = [] {
+  std::array<DoubleDouble, 22> terms{};
+  for (std::size_t j = 0; j < terms.size(); ++j) {
+    const double odd = 2.0 * static_cast<double>(j) + 1, hi = 2 / odd;
+    const double stretched = hi * (0x1p27 + 1), upper = stretched - (stretched - hi);
+    terms.at(j) = {hi, ((2 - upper * odd) - (hi - upper) * odd) / odd};
+  }
+  return terms;
+}();
 
 // 1/j!
 inline constexpr DoubleDouble kInverseFactorials[] = {

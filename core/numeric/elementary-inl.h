@@ -1,10 +1,13 @@
-// The exponential and the sine on vectors, in both precisions, and numbers that carry a derivative.
+// The exponential, the logarithm and the sine on vectors, in both precisions, and numbers that
+// carry a derivative.
 #if defined(HYPERCIRCLE_ELEMENTARY_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HYPERCIRCLE_ELEMENTARY_INL_H
 #undef HYPERCIRCLE_ELEMENTARY_INL_H
 #else
 #define HYPERCIRCLE_ELEMENTARY_INL_H
 #endif
+
+#include <numbers>
 
 #include "core/numeric/constants.h"
 #include "core/numeric/twofold-inl.h"
@@ -93,6 +96,24 @@ inline TwofoldPack decay(const TwofoldPack& x) {
   return choose(x.hi < splat(kVanishes), {sum.hi * scale, sum.lo * scale}, splat(DoubleDouble{}));
 }
 
+// log(1 + x) for x ≥ 0. With 1 + x = m·2^e, log m = 2·atanh((m − 1)/(m + 1)).
+template <class T>
+inline T log_one_plus(const T& x) {
+  const hn::RebindToSigned<decltype(kTag)> integers;
+  const auto biased = hn::ShiftRight<52>(
+      hn::BitCast(integers, (lead(x) + splat(1.0)) * splat(std::numbers::sqrt2)));
+  const Pack exponent = hn::BitCast(kTag, hn::Or(biased, hn::BitCast(integers, splat(0x1p52)))) -
+                        splat(0x1p52 + 1023);
+  const T scale =
+      lift<T>({hn::BitCast(kTag, hn::ShiftLeft<52>(hn::Set(integers, 2046) - biased)), splat(0.0)});
+  const T z = mul_add(x, scale, scale - number<T>(1.0)) / mul_add(x, scale, scale + number<T>(1.0));
+  const T z2 = z * z;
+  T sum = number<T>(0.0);
+  for (int j = std::is_same_v<T, Pack> ? 10 : 21; j >= 0; --j)
+    sum = mul_add(sum, z2, number<T>(kAtanhTerms[j]));
+  return mul_add(sum, z, lift<T>({exponent, splat(0.0)}) * number<T>(kLn2));
+}
+
 // For |x| ≤ π/2.
 template <class T>
 inline constexpr int kSineTerms = std::is_same_v<T, Pack> ? 12 : 18;
@@ -152,6 +173,11 @@ template <class T>
 inline Dual<T> decay(const Dual<T>& x) {
   const T value = decay(x.value);
   return {value, -(value * x.slope)};
+}
+
+template <class T>
+inline Dual<T> log_one_plus(const Dual<T>& x) {
+  return {log_one_plus(x.value), x.slope / (x.value + number<T>(1.0))};
 }
 
 template <class T>

@@ -46,6 +46,19 @@ std::vector<std::ptrdiff_t> heaviest_rows(const Vector& weights) {
 
 std::string_view name(Noise noise) { return kind_of(noise).name; }
 
+std::string guarantee(const Assumptions& assumptions, bool readings) {
+  const char* held = readings ? "a new reading" : "the function";
+  if (assumptions.noise != Noise::normal) return fmt::format("every interval holds {}", held);
+  const std::string confidence =
+      fmt::format("with {:.12g}% confidence", 100 * assumptions.confidence);
+  if (assumptions.scope == Scope::all)
+    return fmt::format("all the intervals hold {} at once, {}",
+                       readings ? "their new readings" : held, confidence);
+  if (assumptions.scope == Scope::each || readings)
+    return fmt::format("each interval by itself holds {}, {}", held, confidence);
+  return fmt::format("the intervals hold {} everywhere and at every step, {}", held, confidence);
+}
+
 double suggestion(double x) {
   if (!(x <= kLargest)) return kInfinity;
   x = std::max(x * (1 + 1e-7), 1 / kLargest);

@@ -49,7 +49,12 @@ Exact exact_family(std::string_view name, Parameters p, const ExactPoint& x, con
   Exact sum = 0, product = 1;
   for (std::size_t j = 0; j < x.size(); ++j) {
     if (name == "sobolev") {
-      product *= exact_sobolev(static_cast<int>(p[0]), x[j], y[j]);
+      const auto unit = [&](const Exact& at) {
+        return p.size() == 1 ? at : (at - p[1]) / (Exact(p[2]) - p[1]);
+      };
+      product *= exact_sobolev(static_cast<int>(p[0]), unit(x[j]), unit(y[j]));
+    } else if (name == "rational_quadratic") {
+      sum += pow((x[j] - y[j]) / p[1 + j % (p.size() - 1)], 2);
     } else if (name == "periodic") {
       sum += pow(sin(boost::math::constants::pi<Exact>() * (x[j] - y[j]) / p[1]) / p[0], 2);
     } else if (name == "gaussian" || name.starts_with("matern")) {
@@ -61,6 +66,7 @@ Exact exact_family(std::string_view name, Parameters p, const ExactPoint& x, con
   if (name == "sobolev") return product;
   if (name == "periodic") return exp(-2 * sum);
   if (name == "gaussian") return exp(-sum / 2);
+  if (name == "rational_quadratic") return pow(1 + sum / (2 * Exact(p[0])), -Exact(p[0]));
   if (name == "linear") return 1 + sum;
   if (name == "polynomial") return pow(1 + sum, static_cast<int>(p[0]));
   if (name == "rational") return 1 / (1 - sum);
@@ -132,6 +138,11 @@ class Drawing {
     }
     if (family == "periodic") return periodic(decades(-2, 2), decades(-2, 1));
     if (family == "polynomial") return polynomial(order(64));
+    if (family == "rational_quadratic") return rational_quadratic(decades(-3, 4), decades(-2, 1));
+    if (family == "sobolev" && engine_() % 2 == 0) {
+      return Kernel::family(family,
+                            {static_cast<double>(order(3)), -decades(-3, 1), decades(1, 2)});
+    }
     if (family == "sobolev") return sobolev(order(inputs > 8 ? 3 : 16));
     if (family != "gaussian" && !family.starts_with("matern")) return Kernel::family(family);
     std::vector<double> scales(engine_() % 2 == 0 ? 1 : inputs);

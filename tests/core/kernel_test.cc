@@ -22,6 +22,8 @@ TEST(Kernels, MatchTheirFormulas) {
       {"matern12(0.5,2)", std::exp(-r)},
       {"matern32(0.5,2)", (1 + std::sqrt(3) * r) * std::exp(-std::sqrt(3) * r)},
       {"matern52(0.5,2)", (1 + std::sqrt(5) * r + 5 * r * r / 3) * std::exp(-std::sqrt(5) * r)},
+      {"rational_quadratic(1.5,0.5,2)", std::pow(1 + r * r / 3, -1.5)},
+      {"sobolev(1,-1,3)", (1 + 1.25 / 4) * (1 + 1.125 / 4)},
       {"periodic(2,1.5)", std::exp(-sine * sine)},
       {"constant", 1},
       {"linear", 1 + dot},

@@ -48,6 +48,8 @@ class Kernel {
 [[nodiscard]] Kernel matern32(std::vector<double> scales);
 [[nodiscard]] Kernel matern52(double scale);
 [[nodiscard]] Kernel matern52(std::vector<double> scales);
+[[nodiscard]] Kernel rational_quadratic(double alpha, double scale);
+[[nodiscard]] Kernel rational_quadratic(double alpha, std::vector<double> scales);
 [[nodiscard]] Kernel periodic(double scale, double period);
 [[nodiscard]] Kernel constant();
 [[nodiscard]] Kernel linear();

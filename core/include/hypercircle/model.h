@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "hypercircle/basis.h"
@@ -33,6 +34,9 @@ struct Assumptions {
   double confidence = 0.95;  // these two are for normal noise alone
   Scope scope = Scope::each;
 };
+
+// What the intervals promise, in one plain sentence with no full stop.
+[[nodiscard]] std::string guarantee(const Assumptions& assumptions, bool readings = false);
 
 class FeasibleSet;
 class Referee;

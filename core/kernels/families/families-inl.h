@@ -16,8 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace hypercircle::HWY_NAMESPACE {
 
-using Families = std::tuple<Gaussian, Matern12, Matern32, Matern52, Periodic, Constant, Linear,
-                            Polynomial, Rational, Sobolev>;
+using Families = std::tuple<Gaussian, Matern12, Matern32, Matern52, RationalQuadratic, Periodic,
+                            Constant, Linear, Polynomial, Rational, Sobolev>;
 
 }  // namespace hypercircle::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -31,6 +31,13 @@ class Pair {
   [[nodiscard]] HWY_INLINE T difference(Index j) const {
     return seeded(raw_difference(j), j, 1, -1);
   }
+  // The same two, less an origin.
+  [[nodiscard]] HWY_INLINE T x(Index j, double origin) const {
+    return seeded(raw_x(j) - splat(DoubleDouble{origin, 0}), j, 1, 0);
+  }
+  [[nodiscard]] HWY_INLINE T y(Index j, double origin) const {
+    return seeded(raw_y(j) - splat(DoubleDouble{origin, 0}), j, 0, 1);
+  }
 
   // The difference less its nearest multiple of the period, as accurate however many periods.
   [[nodiscard]] HWY_INLINE T wrapped_difference(Index j, double period) const {
@@ -76,7 +83,7 @@ class Pair {
 // The defaults that a family overrides.
 struct Family {
   static constexpr bool kStationary = false;
-  static constexpr bool kScalePerInput = false;
+  static constexpr int kFirstScale = -1;
 
   static std::vector<DoubleDouble> prepare(std::vector<double>& parameters) {
     if (!parameters.empty()) throw InputError("it takes no parameters");

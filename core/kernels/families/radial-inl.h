@@ -15,7 +15,7 @@ namespace hypercircle::HWY_NAMESPACE {
 template <int kHalves, bool kRoot>
 struct Radial : Family {
   static constexpr bool kStationary = true;
-  static constexpr bool kScalePerInput = true;
+  static constexpr int kFirstScale = 0;
 
   static std::vector<DoubleDouble> prepare(std::vector<double>& scales) {
     if (scales.empty()) throw InputError("it takes a length scale, or one for each input");
@@ -58,6 +58,33 @@ struct Gaussian : Radial<1, false> {
   template <class T>
   static HWY_INLINE T value(const T& half_r2, const KernelNode& /*node*/) {
     return decay(half_r2);
+  }
+};
+
+// A mixture of Gaussians of many length scales, which tends to one as alpha grows.
+struct RationalQuadratic : Radial<1, false> {
+  static constexpr std::string_view kUsage = "rational_quadratic(alpha, scale, ...)";
+  static constexpr std::string_view kSummary = "(1 + r^2/(2 alpha))^-alpha";
+  static constexpr int kFirstScale = 1;
+
+  static std::vector<DoubleDouble> prepare(std::vector<double>& parameters) {
+    if (parameters.size() < 2 || !(parameters[0] >= 1e-6 && parameters[0] <= 1e6)) {
+      throw InputError(
+          "it takes an alpha from 1e-6 to 1e6, and a length scale or one for each input");
+    }
+    std::vector<double> scales(parameters.begin() + 1, parameters.end());
+    std::vector<DoubleDouble> rates = Radial::prepare(scales);
+    for (DoubleDouble& rate : rates) rate = rate / sqrt(DoubleDouble{parameters[0], 0});
+    return rates;
+  }
+  static double ulps(Parameters parameters, Point x) { return 3 + Radial::ulps(parameters, x); }
+  static double rate(Parameters parameters, Point x, Index input) {
+    return Radial::rate(parameters.subspan(1), x, input) / std::sqrt(std::min(parameters[0], 1.0));
+  }
+
+  template <class T>
+  static HWY_INLINE T value(const T& ratio, const KernelNode& node) {
+    return decay(log_one_plus(ratio) * number<T>(node.parameters[0]));
   }
 };
 

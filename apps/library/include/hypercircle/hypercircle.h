@@ -16,5 +16,6 @@
 #include "hypercircle/registry.h"
 #include "hypercircle/ridge.h"
 #include "hypercircle/scores.h"
+#include "hypercircle/spline.h"
 #include "hypercircle/suite.h"
 #include "hypercircle/tune.h"
