@@ -130,7 +130,7 @@ void run_command(Command command, const std::vector<std::string>& words) {
   } catch (const Infeasible& error) {
     // It shows which columns and derived values led there.
     tell_summary(job);
-    throw NothingFits(explain(error, job.samples));
+    throw NothingFits(explain(error, job));
   }
   tell_summary(job);
 }

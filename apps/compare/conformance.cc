@@ -21,6 +21,7 @@ constexpr Recipe kEasy{"", Noise::l2, "matern32(0.4)", 2, 25, 0.05, 12};
 constexpr Recipe kIllConditioned{"", Noise::l2, "gaussian(0.3)", 1, 30, 0.02, 12};
 constexpr Recipe kSingular{"", Noise::l2, "polynomial(2)", 1, 20, 0.05, 12};
 constexpr Recipe kEasyBox{"", Noise::linf, "matern12(0.5)", 1, 8, 0.05, 12};
+constexpr Recipe kNormal{"", Noise::normal, "matern32(0.4)", 2, 25, 0.05, 12};
 
 // The solver under test, with the settings of one check.
 struct Subject {
@@ -61,6 +62,14 @@ void solves(const Subject& subject) {
   require_solved(subject, problem.model, problem.queries);
 }
 
+template <const Recipe& plain>
+void solves_with_a_trend(const Subject& subject) {
+  Recipe recipe = plain;
+  recipe.trend = Trend::linear;
+  const Problem problem = make_problem(recipe, subject.settings.execution);
+  require_solved(subject, problem.model, problem.queries);
+}
+
 // With one sample at 0, |f(0) − y| ≤ ε under either norm. Given f(0) = v, the largest f(q) is
 // k·v + sqrt((1 − k²)(δ² − v²)), which rises with v until v = δ·k, far above y + ε here.
 void matches_a_closed_form(const Subject& subject) {
@@ -80,6 +89,22 @@ void matches_a_closed_form(const Subject& subject) {
               2 * subject.settings.tolerance * (upper - lower),
           fmt::format("found [{}, {}], but the range is [{}, {}]", found.lower, found.upper, lower,
                       upper));
+}
+
+// With that sample and e = z·S, the half-width δ·sqrt(1 − 2ck + c²) + e·|c| is least at a positive
+// c, where it is e·k + sqrt((1 − k²)(δ² − e²)).
+void matches_a_closed_half_width(const Subject& subject) {
+  const double deviation = 0.1;
+  const double delta = 2;
+  const double k = std::exp(-0.5);
+  const double e = 1.959963984540054 * deviation;  // z for 95%
+  const Model model({Matrix::Zero(1, 1), Vector::Constant(1, 0.3)}, gaussian(1),
+                    {delta, deviation, Noise::normal});
+  const Interval found = subject.solve(model, Matrix(Matrix::Ones(1, 1))).front();
+  const double width = 2 * (e * k + std::sqrt((1 - k * k) * (delta * delta - e * e)));
+  require(
+      std::abs(found.upper - found.lower - width) <= 4 * subject.settings.tolerance * width,
+      fmt::format("found a width of {}, but the least is {}", found.upper - found.lower, width));
 }
 
 void solves_at_and_far_from_samples(const Subject& subject) {
@@ -147,8 +172,13 @@ constexpr std::array kCases{
     Case{"l2: solves an ill-conditioned problem", solves<kIllConditioned>, Noise::l2},
     Case{"l2: solves a singular problem", solves<kSingular>, Noise::l2},
     Case{"l2: solves in sample coordinates", solves<kEasy>, Noise::l2, Coordinates::sample},
+    Case{"l2: solves with a trend", solves_with_a_trend<kEasy>, Noise::l2},
     Case{"linf: matches a closed form", matches_a_closed_form, Noise::linf},
     Case{"linf: solves a small problem", solves<kEasyBox>, Noise::linf},
+    Case{"linf: solves with a trend", solves_with_a_trend<kEasyBox>, Noise::linf},
+    Case{"normal: matches a closed form", matches_a_closed_half_width, Noise::normal},
+    Case{"normal: solves a well-conditioned problem", solves<kNormal>, Noise::normal},
+    Case{"normal: solves with a trend", solves_with_a_trend<kNormal>, Noise::normal},
     Case{"solves at and far from samples", solves_at_and_far_from_samples},
     Case{"solves in tiny and huge units", solves_in_any_units},
     Case{"claims only what it reached", claims_honestly},
@@ -173,7 +203,7 @@ std::vector<Check> check_solver(const SolverInfo& solver, const SolverOptions& o
     comparison::Trial trial(timeout, execution.stop);
     const Subject subject{solver,
                           noise,
-                          {noise == Noise::l2 ? 1e-6 : 1e-3,
+                          {noise == Noise::linf ? 1e-3 : 1e-6,
                            test.coordinates,
                            options,
                            {1, execution.stop},

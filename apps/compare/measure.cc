@@ -40,6 +40,9 @@ Queries single(const Queries& queries, Index row) {
   if (queries.weights()) return queries;
   const Matrix point = queries.rows().row(row);
   if (const auto& k00 = queries.k00()) return Queries::sections(point, k00->segment(row, 1));
+  if (const auto& scales = queries.reading_scales()) {
+    return Queries(point).readings(scales->size() > 1 ? Vector(scales->segment(row, 1)) : *scales);
+  }
   const auto input = queries.derivative_input();
   return input ? Queries(point).derivative(*input) : Queries(point);
 }
@@ -117,6 +120,7 @@ Measurement Bench::time(std::optional<int> repeats) const {
 std::array<std::vector<Trace::Step>, 2> Bench::trace(Index query) const {
   std::array<std::vector<Trace::Step>, 2> ends;
   Settings traced = settings_;
+  traced.intervals_in_all = problem_.queries.size();
   traced.trace = [&](const TracePoint& point) {
     ends.at(static_cast<std::size_t>(point.end))
         .push_back({point.evaluations, point.seconds, point.bound, point.gap, point.width});

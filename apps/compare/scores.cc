@@ -107,7 +107,9 @@ std::vector<Score> scores(const Comparison& all, Grouping grouping) {
   for (const Run& run : all.runs) {
     std::size_t group = 0;
     if (grouping == Grouping::problem) group = run.problem;
-    if (grouping == Grouping::noise) group = all.problems[run.problem].noise() == Noise::l2 ? 0 : 1;
+    if (grouping == Grouping::noise) {
+      group = static_cast<std::size_t>(all.problems[run.problem].noise());
+    }
     groups[{group, run.entrant}].push_back(&run);
   }
   std::vector<Score> result;
@@ -115,7 +117,7 @@ std::vector<Score> scores(const Comparison& all, Grouping grouping) {
     const Problem& problem = all.problems[runs.front()->problem];
     Score& added = result.emplace_back(score(all, runs));
     if (grouping == Grouping::problem) added.group = problem.name;
-    if (grouping == Grouping::noise) added.group = noise_name(problem.noise());
+    if (grouping == Grouping::noise) added.group = name(problem.noise());
   }
   return result;
 }

@@ -24,14 +24,20 @@ constexpr std::array kSuite{
     Recipe{"quiet", Noise::l2, "gaussian(0.5)", 1, 30, 1e-5, 24},
     Recipe{"singular", Noise::l2, "polynomial(3)", 2, 40, 0.02, 24},
     Recipe{"low-rank", Noise::l2, "gaussian(0.4)", 2, 500, 0.01, 8},
+    Recipe{"trend", Noise::l2, "matern32(0.5)", 2, 40, 0.02, 16, Trend::linear},
     Recipe{"box-rough", Noise::linf, "matern12(0.5)", 1, 20, 0.05, 8},
     Recipe{"box-volume", Noise::linf, "matern32(0.5)", 3, 40, 0.02, 8},
     Recipe{"box-surface", Noise::linf, "matern52(0.3)", 2, 60, 0.01, 8},
     Recipe{"box-ill-conditioned", Noise::linf, "gaussian(0.2)", 1, 30, 0.02, 8},
     Recipe{"box-singular", Noise::linf, "polynomial(3)", 1, 20, 0.02, 8},
+    Recipe{"box-trend", Noise::linf, "matern32(0.5)", 2, 20, 0.02, 4, Trend::linear},
     // Few queries, since a general solver takes seconds on each.
     Recipe{"box-five-inputs", Noise::linf, "matern52(0.8)", 5, 150, 0.01, 2},
     Recipe{"box-low-rank", Noise::linf, "gaussian(0.4)", 2, 500, 0.01, 1},
+    Recipe{"normal-rough", Noise::normal, "matern12(0.5)", 1, 30, 0.05, 24},
+    Recipe{"normal-surface", Noise::normal, "matern52(0.3)", 2, 200, 0.01, 16},
+    Recipe{"normal-ill-conditioned", Noise::normal, "gaussian(0.2)", 1, 40, 0.01, 24},
+    Recipe{"normal-trend", Noise::normal, "sobolev(2)", 1, 30, 0.01, 24, Trend::linear},
 };
 
 // Odd, and 2^64 over the golden ratio: nearby seeds and sizes never meet in one sequence.
@@ -61,6 +67,14 @@ bool chosen(const SuiteChoice& choice, const Recipe& recipe) {
          (choice.names.empty() || std::ranges::count(choice.names, recipe.name) > 0);
 }
 
+// Too few samples to determine a plane get a constant.
+void add_trend(Samples& samples, Trend trend) {
+  constexpr double kSize = 10;
+  samples.trend = samples.x.rows() > samples.x.cols() ? trend : Trend::constant;
+  samples.y.array() += kSize;
+  if (samples.trend != Trend::constant) samples.y += kSize * samples.x.rowwise().sum();
+}
+
 }  // namespace
 
 Problem make_problem(const Recipe& recipe, const Execution& execution) {
@@ -77,8 +91,12 @@ Problem make_problem(const Recipe& recipe, const Execution& execution) {
   Vector weights = uniform(kCentres, 1, -1, 1);
   weights /= std::sqrt(weights.dot(kernel(centres, centres) * weights));
   const Matrix x = uniform(recipe.samples, recipe.inputs, 0, 1);
-  const Vector noise = uniform(recipe.samples, 1, -recipe.amplitude, recipe.amplitude);
-  const Samples samples{x, kernel(x, centres) * weights + noise};
+  Vector noise = uniform(recipe.samples, 1, -recipe.amplitude, recipe.amplitude);
+  if (recipe.noise == Noise::normal) {
+    for (double& error : noise) error = std::normal_distribution(0.0, recipe.amplitude)(engine);
+  }
+  Samples samples{x, kernel(x, centres) * weights + noise};
+  if (recipe.trend != Trend::none) add_trend(samples, recipe.trend);
   const double epsilon = 1.1 * (recipe.noise == Noise::l2 ? noise.norm() : recipe.amplitude);
 
   const Stopwatch watch;

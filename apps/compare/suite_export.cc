@@ -28,9 +28,10 @@ std::string bound_script(const Problem& problem) {
 # Solves the problem "{}". More options may follow, such as --solver ceres.
 here=$(dirname "$0")
 exec hypercircle bound "$here/data.csv" --at "$here/queries.csv" \
-  --kernel {} --noise {} --delta {} --epsilon {} "$@"
+  --kernel {} --trend {} --noise {} --delta {} --epsilon {} "$@"
 )sh",
-                     problem.name, shell_word(problem.kernel), name(given.noise),
+                     problem.name, shell_word(problem.kernel),
+                     name(problem.model.basis().samples().trend), name(given.noise),
                      format_number(given.delta), format_number(given.epsilon));
 }
 
@@ -47,13 +48,13 @@ void export_suite(const SuiteChoice& choice, const std::filesystem::path& folder
     write_file(own / "data.csv", points_csv(samples.x, samples.y));
     write_file(own / "queries.csv", points_csv(problem.queries.rows()));
     write_file(own / "bound.sh", bound_script(problem));
-    index.push_back({problem.name, problem.kernel, std::string(name(given.noise)), given.delta,
-                     given.epsilon, static_cast<double>(samples.x.rows()),
-                     static_cast<double>(samples.x.cols()),
-                     static_cast<double>(problem.queries.size())});
+    index.push_back(
+        {problem.name, problem.kernel, std::string(name(given.noise)), given.delta, given.epsilon,
+         static_cast<double>(samples.x.rows()), static_cast<double>(samples.x.cols()),
+         static_cast<double>(problem.queries.size()), std::string(name(samples.trend))});
   }
-  const std::vector<Field> fields{{"problem"}, {"kernel"},  {"noise"},  {"delta"},
-                                  {"epsilon"}, {"samples"}, {"inputs"}, {"queries"}};
+  const std::vector<Field> fields{{"problem"}, {"kernel"}, {"noise"},   {"delta"}, {"epsilon"},
+                                  {"samples"}, {"inputs"}, {"queries"}, {"trend"}};
   write_file(folder / "problems.csv", format_table(Format::csv, fields, index));
 }
 

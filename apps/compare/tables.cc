@@ -160,7 +160,7 @@ void write_raw_rows(const Comparison& all, Format format, const TableWriter::Sin
               interval.lower, interval.midpoint, interval.upper, interval.gap,
               words(name(interval.status)), interval.claimed, all.midpoint_error(run, query),
               counts ? whole(interval.evaluations) : Cell(), run.seconds, whole(interval.rounds),
-              words(noise_name(problem.noise())), whole(problem.samples())},
+              words(name(problem.noise())), whole(problem.samples())},
           cells.begin());
     });
   }
@@ -187,7 +187,7 @@ void write_trace_rows(const Comparison& all, Format format, const TableWriter::S
       const Trace::Step& step = trace.steps[row];
       std::ranges::copy(
           std::initializer_list<Cell>{all.entrants[trace.entrant].label, problem.name,
-                                      words(noise_name(problem.noise())), whole(problem.samples()),
+                                      words(name(problem.noise())), whole(problem.samples()),
                                       whole(trace.query + 1),
                                       words(trace.end == End::lower ? "lower" : "upper"),
                                       counts ? whole(step.evaluations) : Cell(), step.seconds,

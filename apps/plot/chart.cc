@@ -208,6 +208,7 @@ std::string Figure::svg() const {
   };
   write(title, {.size = 17, .colour = kInk, .bold = true});
   write(subtitle, {.size = 12.5});
+  for (const std::string& note : notes) write(note, {.size = 12.5, .colour = kInk});
 
   const double chart_width = (width - kEdge) / static_cast<double>(columns);
   for (std::size_t first = 0; first < charts.size(); first += columns) {

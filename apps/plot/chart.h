@@ -71,6 +71,7 @@ struct Figure {
   double width = 880;
   // Lines that all the charts share, listed below them.
   std::vector<Style> legend{};
+  std::vector<std::string> notes{};  // lines below the subtitle
 
   // An <svg> element with no ids, styles or links: a file by itself, or part of an HTML page.
   [[nodiscard]] std::string svg() const;

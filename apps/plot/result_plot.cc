@@ -26,6 +26,30 @@ Range at(double position) {
   return place;
 }
 
+bool is_normal(const Labels& labels) {
+  return labels.assumptions && labels.assumptions->noise == Noise::normal;
+}
+
+bool covers_only_queries(const Labels& labels) {
+  return is_normal(labels) && labels.assumptions->scope == Scope::all;
+}
+
+std::string interval_name(const Labels& labels) {
+  std::string kind = labels.estimated ? "estimated " : is_normal(labels) ? "" : "guaranteed ";
+  if (is_normal(labels)) kind += fmt::format("{:.12g}% ", 100 * labels.assumptions->confidence);
+  return kind + (labels.readings ? "interval for a new reading" : "interval");
+}
+
+std::vector<std::string> notes(const Labels& labels) {
+  if (!labels.assumptions) return {};
+  std::vector<std::string> lines{fmt::format("If the assumptions are true, {}.",
+                                             guarantee(*labels.assumptions, labels.readings))};
+  if (covers_only_queries(labels)) {
+    lines.emplace_back("That is at the queries alone: nothing is claimed between them.");
+  }
+  return lines;
+}
+
 }  // namespace
 
 ResultPlot::ResultPlot(Labels labels) : labels_(std::move(labels)), cells_(make_cells(1)) {
@@ -116,6 +140,7 @@ Matrix ResultPlot::missing_from_map() const {
 }
 
 Matrix ResultPlot::missing_points(bool grid) const {
+  if (covers_only_queries(labels_)) return {};
   if (varying_.size() == 1) return missing_from_band();
   return varying_.size() == 2 && grid ? missing_from_map() : Matrix();
 }
@@ -142,7 +167,7 @@ std::string ResultPlot::svg(const Matrix& x, const Vector& y) const {
 
   const std::vector<double> sample_y = kept(y);
   std::array<std::vector<double>, 2> sample_x;
-  Scene scene{{}, labels_.response, *cells_, has_intervals_, {}, sample_y, labels_.estimated};
+  Scene scene{{}, labels_.response, *cells_, has_intervals_, {}, sample_y, interval_name(labels_)};
   for (std::size_t axis = 0; axis < shown.size(); ++axis) {
     if (x.rows() > 0) sample_x.at(axis) = kept(x.col(shown[axis]));
     scene.axes.push_back(labels_.inputs[shown[axis]]);
@@ -152,6 +177,7 @@ std::string ResultPlot::svg(const Matrix& x, const Vector& y) const {
   figure.title = labels_.title;
   figure.subtitle =
       slice + (slice.empty() || labels_.subtitle.empty() ? "" : "; ") + labels_.subtitle;
+  figure.notes = notes(labels_);
   return figure.svg();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ struct Labels {
   std::string title{};
   std::string subtitle{};
   bool estimated = false;  // the assumptions came from the data, so nothing is guaranteed
+  // If they are given, the picture says in words what holds.
+  std::optional<Assumptions> assumptions{};
+  bool readings = false;  // the intervals are for new readings
 };
 
 struct Cell;
@@ -37,6 +41,7 @@ class ResultPlot {
   // Further points whose results the picture needs, since it joins neighbours: where those so far
   // are more than about two pixels apart along a band, or crowd to one side of a map whose axis is
   // logarithmic. A map is filled only if the results are a grid, whose whole box may be asked for.
+  // There are none under Scope::all, which covers only the queries that were counted.
   [[nodiscard]] Matrix missing_points(bool grid) const;
 
   // An SVG file that also shows these samples, or those on the slice. With an empty y, as for a

@@ -8,7 +8,8 @@
 
 namespace hypercircle {
 
-void write_cbf(const TableWriter::Sink& sink, const ConeProgram& program, End end) {
+void write_cbf(const TableWriter::Sink& sink, const ConeProgram& program, End end,
+               bool half_width) {
   const bool negated = end == End::lower;
   std::string text;
   const auto add = [&](const std::string& piece) {
@@ -26,9 +27,12 @@ void write_cbf(const TableWriter::Sink& sink, const ConeProgram& program, End en
   };
 
   add(
-      fmt::format("# The optimum is the {0} end of an "
+      fmt::format("# The optimum is the {0} of an "
                   "interval.\n\nVER\n1\n\nOBJSENSE\n{1}\n\nVAR\n{2} 1\nF {2}\n",
-                  negated ? "lower" : "upper", negated ? "MAX" : "MIN", program.cost.size()));
+                  half_width ? "half-width"
+                  : negated  ? "lower end"
+                             : "upper end",
+                  negated ? "MAX" : "MIN", program.cost.size()));
   const bool linear = program.nonnegative > 0;
   add(fmt::format("\nCON\n{} {}\n", program.b.size(), program.cones.size() + (linear ? 1 : 0)));
   if (linear) add(fmt::format("L+ {}\n", program.nonnegative));

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 
-@pytest.mark.parametrize("problem", ["seasonal", "box-volume"])
+@pytest.mark.parametrize("problem", ["seasonal", "box-volume", "trend", "normal-trend"])
 def test_the_exported_script_gives_the_comparisons_intervals(hc, problem):
     suite = f"compare --problem {problem} --seed 3"
     hc(f"{suite} --export 'my suite'")

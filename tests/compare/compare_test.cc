@@ -12,7 +12,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 Problem small(Noise noise = Noise::l2, Index queries = 5) {
-  return make_problem({noise_name(noise), noise, "matern32(0.4)", 1, 12, 0.05, queries});
+  return make_problem({name(noise), noise, "matern32(0.4)", 1, 12, 0.05, queries});
 }
 
 TEST(Compare, TheCoreJudgesAndTheClaimIsKeptApart) {

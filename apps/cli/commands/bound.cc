@@ -36,15 +36,18 @@ struct Tally {
   double widest = 0;
 };
 
-std::string describe_needed(const Bracket& needed) {
+std::string describe_needed(const Bracket& needed, const DeltaOption& limit) {
   if (!std::isfinite(needed.high)) return "unknown";
-  return (needed.sharp() ? "" : "at most ") + format_number(round_up(needed.high, 4));
+  return (needed.sharp() ? "" : "at most ") +
+         format_number(round_up(limit.covering(needed.high), 4));
 }
 
 void summarise(Job& job, const Model& model, const SolverInfo& solver, const Tally& tally) {
-  job.summary.push_back(fmt::format("{}solver {}, smallest feasible delta {}",
-                                    rank_phrase(model.basis()), printable(solver.name),
-                                    describe_needed(model.delta_needed())));
+  const bool normal = model.assumptions().noise == Noise::normal;
+  job.summary.push_back(fmt::format("{}solver {}, smallest {} {} {}", rank_phrase(model.basis()),
+                                    printable(solver.name), normal ? "unrefuted" : "feasible",
+                                    job.limit.name,
+                                    describe_needed(model.delta_needed(), job.limit)));
   const std::string intervals = tally.count == 1
                                     ? fmt::format("1 interval of width {:.3g}", tally.widest)
                                     : fmt::format("{} intervals of width {:.3g} to {:.3g}",
@@ -55,17 +58,35 @@ void summarise(Job& job, const Model& model, const SolverInfo& solver, const Tal
     job.summary.emplace_back(
         "a loose interval still holds, but may be up to its gap too wide at each end");
   }
+  job.summary.push_back("if the assumptions are true, " +
+                        guarantee(model.assumptions(), job.arguments.has("reading")));
 }
 
-std::string caption(const Arguments& arguments, const Model& model) {
-  const Assumptions& assumed = model.assumptions();
-  std::string text = arguments.has("kernel") ? arguments.all("kernel")[0] + ", " : "";
-  if (const double offset = model.basis().samples().offset; offset != 0) {
-    text += fmt::format("offset {:.6g}, ", offset);
+// "matern52(1), linear trend, δ = 3"
+std::string describe_function(const Job& job, const Model& model) {
+  const Arguments& arguments = job.arguments;
+  if (job.limit.name != "delta") {
+    return fmt::format("root mean square {} ≤ {:.6g}", job.limit.name,
+                       arguments.number(job.limit.name).value_or(0));
   }
-  text += fmt::format("δ = {:.6g}, ε = {:.6g} ({})", assumed.delta, assumed.epsilon,
-                      name(assumed.noise));
-  return arguments.has("tune") ? text + "; tuned values are estimates" : text;
+  const Samples& samples = model.basis().samples();
+  std::string text = arguments.has("kernel") ? arguments.all("kernel")[0] + ", " : "";
+  if (samples.trend != Trend::none) {
+    text += fmt::format("{} trend, ", name(samples.trend));
+  } else if (samples.offset != 0) {
+    text += fmt::format("offset {:.6g}, ", samples.offset);
+  }
+  return text + fmt::format("δ = {:.6g}", model.assumptions().delta);
+}
+
+std::string caption(const Job& job, const Model& model) {
+  const Assumptions& assumed = model.assumptions();
+  const std::string noise =
+      assumed.noise == Noise::normal
+          ? fmt::format("normal noise of deviation ≤ {:.6g}", assumed.epsilon)
+          : fmt::format("ε = {:.6g} ({})", assumed.epsilon, name(assumed.noise));
+  const std::string text = describe_function(job, model) + ", " + noise;
+  return job.arguments.has("tune") ? text + "; tuned values are estimates" : text;
 }
 
 void run(Job& job) {
@@ -77,10 +98,11 @@ void run(Job& job) {
   check_plot(arguments);
   Outputs outputs(job, {"plot", "witness"});
   const Model model = read_model(job, data, source);
+  const Index intervals_in_all = model.assumptions().scope == Scope::all ? source.count() : 0;
 
   Listing listing(outputs.results(), outputs.format(), source.fields());
   Picture picture(outputs.file("plot"), arguments, data, model.basis().samples(),
-                  "Intervals for " + data.response.name, caption(arguments, model));
+                  "Intervals for " + data.response.name, caption(job, model), model.assumptions());
   std::optional<WitnessFile> witness_file;
   if (Output* file = outputs.file("witness")) {
     witness_file.emplace(*file, format_of(arguments.all("witness")[0]), source.input_fields(),
@@ -88,6 +110,7 @@ void run(Job& job) {
   }
   ProgressBar bar(job.quiet);
   Settings watched = settings;
+  watched.intervals_in_all = intervals_in_all;
   // The first queries may call for a second, more precise factorisation.
   std::optional<Stopwatch> stopwatch(std::in_place, job.quiet, "solving the first queries");
   watched.progress = [&](Index done) {
@@ -101,8 +124,9 @@ void run(Job& job) {
     stopwatch.reset();
     if (outputs.results().is_terminal()) bar.erase();
     picture.add(*queries, intervals);
-    listing.add(*queries, intervals);
+    // A witness may be refused, so it comes before any result is printed.
     if (witness_file) witness_file->add(model, *queries, settings);
+    listing.add(*queries, intervals);
     tally.add(intervals);
   }
   listing.finish();
@@ -119,14 +143,15 @@ void run(Job& job) {
 Command bound_command() {
   return {.name = "bound",
           .operand = "DATA",
-          .summary = "The interval that holds every function that fits, at each query",
+          .summary = "The interval for the function, or for a new reading, at each query",
           .examples =
-              {"bound data.csv --kernel 'matern52(0.6)' --delta 3 --epsilon 0.1 --at queries.csv",
-               "bound data.csv --tune --grid 200 --plot band.svg",
+              {"bound data.csv --tune --noise normal --grid 200 --plot band.svg",
+               "bound data.csv --curvature 2 --noise normal --epsilon 0.1 --reading --grid 200",
+               "bound data.csv --kernel 'matern52(0.6)' --delta 3 --epsilon 0.1 --at queries.csv",
                "bound data.csv --tune --noise linf --epsilon 0.05 --derivative x --grid -5:5:101",
                "bound data.csv --kernel 'gaussian(5)' --rho 0.1 --alpha 3 --grid 0:1:9,0:2:9"},
-          .options = {data_options(), kernel_options(), model_options(), query_options(),
-                      solver_options(),
+          .options = {data_options(), kernel_options(), model_options(),
+                      query_and_reading_options(), solver_options(),
                       output_options(
                           {plot_option(),
                            {"witness", "FILE", "write the functions that attain the ends"}})},

@@ -28,7 +28,7 @@ using comparison::Problem;
 using comparison::Ways;
 
 std::vector<OptionGroup> problem_options() {
-  return {data_options(), kernel_options(), model_options(), query_options()};
+  return {data_options(), kernel_options(), model_options(), query_and_reading_options()};
 }
 
 OptionGroup suite_options() {
@@ -79,7 +79,7 @@ Problem users_problem(Job& job) {
   return {std::filesystem::path(job.arguments.operands().front()).filename(),
           model,
           source.all(),
-          job.arguments.text("kernel").value_or("tuned"),
+          job.arguments.text("kernel").value_or(job.arguments.has("tune") ? "tuned" : "spline"),
           setup_seconds,
           labels.inputs.front(),
           labels.response};
@@ -180,7 +180,7 @@ void run(Job& job) {
   const comparison::Comparison all = compare(problems, entrants, plan);
   bar.erase();
 
-  // To a reader, one row for both kinds of noise would hide how much harder linf is.
+  // To a reader, one row for all kinds of noise would hide how much harder linf is.
   const bool split =
       outputs.format() == Format::table && problems.front().noise() != problems.back().noise();
   const Grouping usual = split ? Grouping::noise : Grouping::solver;

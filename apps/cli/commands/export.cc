@@ -22,12 +22,23 @@ void run(Job& job) {
   }
   Outputs outputs(job);
   const Model model = read_model(job, data, source);
+  const Assumptions& assumed = model.assumptions();
+  const bool half_width = assumed.noise == Noise::normal && assumed.scope != Scope::adaptive;
+  if (half_width && arguments.has("end")) {
+    arguments.reject(
+        "end",
+        "under normal noise with this scope, one program gives the half-width, for both ends");
+  }
   const End end = lower ? End::lower : End::upper;
   const ConeProgram program = cone_program(model, query, end, settings);
-  write_cbf([&](std::string_view text) { outputs.results().write(text); }, program, end);
+  write_cbf([&](std::string_view text) { outputs.results().write(text); }, program, end,
+            half_width);
   outputs.commit();
-  job.summary.push_back(fmt::format("a cone program with {} variables, whose optimum is the {} end",
-                                    program.cost.size(), lower ? "lower" : "upper"));
+  job.summary.push_back(fmt::format("a cone program with {} variables, whose optimum is the {}",
+                                    program.cost.size(),
+                                    half_width ? "half-width"
+                                    : lower    ? "lower end"
+                                               : "upper end"));
 }
 
 }  // namespace

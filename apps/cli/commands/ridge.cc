@@ -28,9 +28,11 @@ void run(Job& job) {
   }();
 
   Listing listing(outputs.results(), outputs.format(), source.fields());
-  Picture picture(outputs.file("plot"), arguments, data, basis.samples(),
-                  "Ridge fit of " + data.response.name,
-                  fmt::format("{}, ρ = {:.4g}", arguments.all("kernel")[0], *rho));
+  const Trend trend = basis.samples().trend;
+  Picture picture(
+      outputs.file("plot"), arguments, data, basis.samples(), "Ridge fit of " + data.response.name,
+      fmt::format("{}, {}ρ = {:.4g}", arguments.all("kernel")[0],
+                  trend == Trend::none ? "" : fmt::format("{} trend, ", name(trend)), *rho));
   ProgressBar bar(job.quiet || outputs.results().is_terminal());
   while (const auto queries = source.next()) {
     const Vector fit = ridge.predict(*queries, job.execution);

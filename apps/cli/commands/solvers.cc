@@ -6,6 +6,7 @@
 #include "apps/cli/options/solver.h"
 #include "apps/table/text.h"
 #include "hypercircle/check_solver.h"
+#include "hypercircle/compare.h"
 #include "hypercircle/hypercircle.h"
 
 namespace hypercircle {
@@ -13,8 +14,9 @@ namespace {
 
 std::vector<Cell> describe(const SolverInfo& solver) {
   std::vector<std::string> norms;
-  if (solver.l2) norms.emplace_back("l2");
-  if (solver.linf) norms.emplace_back("linf");
+  for (const Noise noise : comparison::kNoises) {
+    if (solver.accepts(noise, Coordinates::automatic)) norms.emplace_back(name(noise));
+  }
   std::vector<std::string> options;
   options.reserve(solver.options.size());
   for (const OptionInfo& option : solver.options) {

@@ -3,14 +3,28 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <string>
 #include <vector>
 
 #include "apps/cli/frame/arguments.h"
 #include "apps/table/reader.h"
+#include "apps/table/text.h"
 #include "hypercircle/execution.h"
 
 namespace hypercircle {
+
+// The option in which the user limits f.
+struct DeltaOption {
+  std::string name = "delta";
+  double delta_per_unit = 1;
+
+  // A value of the option that gives at least this delta, to a few digits.
+  [[nodiscard]] double covering(double delta) const {
+    if (delta_per_unit == 1 || delta == 0 || !std::isfinite(delta)) return delta;
+    return round_up(std::nextafter(delta / delta_per_unit, HUGE_VAL), 5);
+  }
+};
 
 // One run of a command.
 struct Job {
@@ -20,6 +34,7 @@ struct Job {
   // Where the rows in use came from, so that a RowError can name a line.
   Origin samples{};
   Origin queries{};
+  DeltaOption limit{};
   // Lines for standard error, printed after success unless --quiet is given.
   std::vector<std::string> summary{};
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();

@@ -146,11 +146,12 @@ OptionGroup data_options() {
   return {"Samples (DATA is a table such as a CSV file, or - for standard input)",
           {{"x", "A,B", "the input columns (default: all but the response)", true},
            {"y", "NAME", "the response column (default: the last)"},
-           {"trend", "constant|linear|quadratic", "f also holds any polynomial of this degree"},
+           {"trend", "constant|linear|quadratic",
+            "f is any polynomial of this degree, plus a function that the kernel limits"},
            {"offset", "C", "assume that f - C is small, in place of f"},
            {"log", "COLUMN", "the kernel sees this input's logarithm; repeatable", true},
            {"sigma", "COLUMN", "measure each row's noise in units of this column"},
-           {"covariance", "FILE", "measure l2 noise in units of this n by n matrix"},
+           {"covariance", "FILE", "measure l2 or normal noise in units of this n by n matrix"},
            {"decimal", "point|comma", "the files' decimal mark, where they leave it in doubt"},
            {"hash-rows", "skip|read", "whether a line such as #1,0.5,2 is a comment or a row"}}};
 }
@@ -191,6 +192,7 @@ Data read_data(Job& job) {
   data.response = table.columns()[roles.response];
   if (data.header == Header::none) data.response = {"y"};
   for (const Index input : roles.inputs) data.inputs.push_back(table.columns()[input]);
+  if (roles.sigma) data.sigma = table.columns()[*roles.sigma];
   Samples& samples = data.samples;
   samples.trend = static_cast<Trend>(
       arguments.choice("trend", {"none", "constant", "linear", "quadratic"}).value_or(0));

@@ -1,7 +1,8 @@
-// The samples: DATA, --x, --y, --sigma, --covariance, --log, --offset, --decimal and
-// --hash-rows.
+// The samples: DATA, --x, --y, --sigma, --covariance, --log, --trend, --offset, --decimal
+// and --hash-rows.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct Data {
   Samples samples;
   std::vector<Column> inputs;
   Column response;
+  std::optional<Column> sigma;
   Header header = Header::none;
 
   // The position of the input that an option names.

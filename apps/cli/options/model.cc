@@ -3,14 +3,72 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "apps/cli/frame/progress.h"
 #include "apps/cli/options/tuned.h"
 #include "apps/table/text.h"
 #include "hypercircle/ridge.h"
+#include "hypercircle/spline.h"
 
 namespace hypercircle {
 namespace {
+
+// In the order of the derivative that each limits.
+constexpr std::array kLimitOptions{"slope", "curvature"};
+
+// Everything but delta and epsilon.
+Assumptions read_noise_kind(const Arguments& arguments) {
+  Assumptions assumed;
+  assumed.noise =
+      static_cast<Noise>(arguments.choice("noise", {"l2", "linf", "normal"}).value_or(0));
+  for (const char* option : {"confidence", "scope"}) {
+    if (assumed.noise == Noise::normal || !arguments.has(option)) continue;
+    arguments.reject(option, fmt::format("needs --noise normal. Under {} noise, every interval "
+                                         "holds with certainty",
+                                         name(assumed.noise)));
+  }
+  assumed.confidence = arguments.number("confidence").value_or(assumed.confidence);
+  if (assumed.confidence <= 0 || assumed.confidence >= 1) {
+    arguments.reject("confidence", "must lie between 0 and 1, such as 0.95");
+  }
+  assumed.scope =
+      static_cast<Scope>(arguments.choice("scope", {"each", "all", "adaptive"}).value_or(0));
+  return assumed;
+}
+
+Assumptions with_bounds(const Arguments& arguments, double delta, double epsilon) {
+  Assumptions assumed = read_noise_kind(arguments);
+  assumed.delta = delta;
+  assumed.epsilon = epsilon;
+  return assumed;
+}
+
+Model model_from_limit(Job& job, Data& data, int order) {
+  const Arguments& arguments = job.arguments;
+  const char* option = kLimitOptions.at(order - 1);
+  for (const char* other : {"kernel", "delta", "trend", "rho", "alpha", "tune"}) {
+    if (!arguments.has(other)) continue;
+    arguments.reject(
+        option,
+        fmt::format("stands for the kernel, delta and the trend, so it takes no --{}", other));
+  }
+  arguments.exclude(option, "log");
+  if (read_noise_kind(arguments).scope == Scope::adaptive) {
+    arguments.reject(option, "leaves a trend unlimited, which the scope adaptive cannot take");
+  }
+  const double limit = arguments.number(option, Sign::not_negative).value_or(0);
+  const auto epsilon = arguments.number("epsilon", Sign::not_negative);
+  if (!epsilon) arguments.reject(option, "needs --epsilon, the size of the noise");
+  const SplineSpace space =
+      arguments.blame(option, [&] { return spline_space(data.samples, order); });
+  job.limit = {option, space.delta_per_limit};
+  job.summary.push_back(fmt::format("the root mean square {} across the samples is at most {}",
+                                    option, format_number(limit)));
+  data.samples.trend = space.trend;
+  return {Basis(std::move(data.samples), space.kernel, read_limits(arguments)),
+          with_bounds(arguments, limit * space.delta_per_limit, *epsilon), job.execution};
+}
 
 Model model_from_ridge(Job& job, Data& data) {
   const Arguments& arguments = job.arguments;
@@ -23,7 +81,7 @@ Model model_from_ridge(Job& job, Data& data) {
   job.summary.push_back(fmt::format("from the ridge fit: delta {}, epsilon {}",
                                     format_number(assumptions.delta),
                                     format_number(assumptions.epsilon)));
-  return {basis, assumptions, job.execution};
+  return {basis, with_bounds(arguments, assumptions.delta, assumptions.epsilon), job.execution};
 }
 
 }  // namespace
@@ -83,21 +141,28 @@ std::string rank_phrase(const Basis& basis) {
 OptionGroup assumption_options() {
   return {"Assumptions",
           {{"delta", "D", "the norm of f - offset, in the kernel's space, is at most D"},
-           {"epsilon", "E", "the norm of the noise is at most E"},
-           {"noise", "l2|linf", "that norm is Euclidean (default), or the largest single error"},
-           {"confidence", "P", "under normal noise; 0.95 by default"},
-           {"scope", "each|all|adaptive", "what holds with that confidence"}}};
+           {"epsilon", "E", "the size of the noise is at most E"},
+           {"noise", "l2|linf|normal",
+            "that size is the errors' Euclidean norm (default), the largest error, or the "
+            "deviation of independent normal errors"},
+           {"confidence", "P",
+            "under normal noise, the chance that the intervals hold (default: 0.95)"},
+           {"scope", "each|all|adaptive",
+            "that chance is for each interval (default), for all of this run's at once, or for "
+            "every point even if earlier readings chose the inputs"}}};
 }
 
-Noise read_noise(const Arguments& arguments) {
-  return static_cast<Noise>(arguments.choice("noise", {"l2", "linf", "normal"}).value_or(0));
-}
+Noise read_noise(const Arguments& arguments) { return read_noise_kind(arguments).noise; }
 
 OptionGroup model_options() {
   OptionGroup group = assumption_options();
   group.options.insert(
       group.options.end(),
-      {{"rho", "R", "instead, take epsilon from the misfit of the ridge fit with penalty R,"},
+      {{"slope", "C",
+        "in place of a kernel and delta, for one input: the root mean square of f' across the "
+        "samples is at most C"},
+       {"curvature", "C", "the same for f''"},
+       {"rho", "R", "instead, take epsilon from the misfit of the ridge fit with penalty R,"},
        {"alpha", "A", "and delta as A times its norm"},
        {"tune", "", "instead, estimate whichever of the kernel, delta and epsilon is not given"}});
   return group;
@@ -105,26 +170,27 @@ OptionGroup model_options() {
 
 Model read_model(Job& job, Data& data, const QuerySource& queries) {
   const Arguments& arguments = job.arguments;
+  arguments.exclude("slope", "curvature");
   for (const char* rule : {"rho", "alpha"}) {
     for (const char* other : {"delta", "epsilon", "tune"}) arguments.exclude(rule, other);
   }
   const Stopwatch stopwatch(job.quiet, fmt::format("fitting {} samples", data.samples.y.size()));
+  for (const int order : {1, 2}) {
+    if (arguments.has(kLimitOptions.at(order - 1))) return model_from_limit(job, data, order);
+  }
   if (arguments.has("tune")) return tuned_model(job, data, queries);
   if (arguments.has("rho") || arguments.has("alpha")) return model_from_ridge(job, data);
   const auto delta = arguments.number("delta", Sign::not_negative);
   const auto epsilon = arguments.number("epsilon", Sign::not_negative);
-  const Noise noise = read_noise(arguments);
   if (!delta || !epsilon) {
-    throw InputError(fmt::format(
-        "{} missing. Give --delta and --epsilon, or --rho and --alpha, or --tune to estimate them",
-        delta     ? "--epsilon is"
-        : epsilon ? "--delta is"
-                  : "the assumptions are"));
+    throw InputError(
+        fmt::format("{} missing. Give --epsilon with --delta, --slope or --curvature; or --rho and "
+                    "--alpha; or --tune to estimate them",
+                    delta     ? "--epsilon is"
+                    : epsilon ? "--delta is"
+                              : "the assumptions are"));
   }
-  return {read_basis(arguments, data),
-          {*delta, *epsilon, noise, arguments.number("confidence").value_or(0.95),
-           static_cast<Scope>(arguments.choice("scope", {"each", "all", "adaptive"}).value_or(0))},
-          job.execution};
+  return {read_basis(arguments, data), with_bounds(arguments, *delta, *epsilon), job.execution};
 }
 
 }  // namespace hypercircle

@@ -20,11 +20,13 @@ namespace hypercircle {
 // "rank 12, " for a summary, or nothing if no factorisation was needed.
 [[nodiscard]] std::string rank_phrase(const Basis& basis);
 
-// --delta, --epsilon and --noise.
+// --delta, --epsilon, --noise, --confidence and --scope.
 [[nodiscard]] OptionGroup assumption_options();
+// Refuses a --confidence or --scope that is bad, or has no meaning under that noise.
 [[nodiscard]] Noise read_noise(const Arguments& arguments);
 
-// assumption_options() with the ways to derive them: --rho, --alpha and --tune.
+// assumption_options() with the ways to derive them: --slope, --curvature, --rho, --alpha and
+// --tune.
 [[nodiscard]] OptionGroup model_options();
 // Takes kernel_options() and model_options(). Moves the samples out of `data`. --tune tries only
 // the logarithms that the queries allow.

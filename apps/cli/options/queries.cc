@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "apps/cli/options/model.h"
 #include "apps/table/text.h"
 
 namespace hypercircle {
@@ -15,6 +16,7 @@ namespace {
 constexpr Index kQueriesInPiece = 32'768;
 // With very many inputs a piece is shorter, so that it stays within 32 MiB.
 constexpr Index kValuesInPiece = Index{1} << 22;
+constexpr double kLargestScale = 1e30;  // the library's own limit
 
 }  // namespace
 
@@ -29,6 +31,16 @@ OptionGroup query_options() {
        {"weights", "COLUMN", "ask for one sum over the points of --at, with these weights"}}};
 }
 
+OptionGroup query_and_reading_options() {
+  OptionGroup group = query_options();
+  group.options.push_back(
+      {"reading", "", "ask for a new reading, noise included, under normal or linf noise"});
+  group.options.push_back({"reading-scale", "S|COLUMN",
+                           "its scale, as --sigma gives the samples' (default: the column of --at "
+                           "with the name of --sigma's)"});
+  return group;
+}
+
 QuerySource::QuerySource(Job& job, const Data& data, Fallback fallback)
     : job_(job), inputs_(std::ssize(data.inputs)), weighted_(job.arguments.has("weights")) {
   const Arguments& arguments = job.arguments;
@@ -37,8 +49,9 @@ QuerySource::QuerySource(Job& job, const Data& data, Fallback fallback)
   if (const auto name = arguments.text("derivative")) {
     derivative_ = data.input(arguments, "derivative", *name);
   }
-  if (const auto path = arguments.text("at")) {
-    file_.emplace(open_table(job, *path));
+  if (const auto path = arguments.text("at")) file_.emplace(open_table(job, *path));
+  read_reading(data);
+  if (file_) {
     match_columns(data);
   } else if (weighted_) {
     arguments.reject("weights", "names a column of the --at file, which was not given");
@@ -59,6 +72,38 @@ QuerySource::QuerySource(Job& job, const Data& data, Fallback fallback)
   }
 }
 
+void QuerySource::read_reading(const Data& data) {
+  const Arguments& arguments = job_.arguments;
+  const auto scale = arguments.text("reading-scale");
+  if (!arguments.has("reading")) {
+    if (scale) arguments.reject("reading-scale", "needs --reading");
+    return;
+  }
+  for (const char* other : {"derivative", "weights", "witness"})
+    arguments.exclude("reading", other);
+  if (read_noise(arguments) == Noise::l2) {
+    throw InputError(
+        "--reading needs --noise normal or --noise linf: an l2 bound on the samples' noise says "
+        "nothing about a new reading");
+  }
+  reading_.emplace();
+  if (scale && (!file_ || parse_number(*scale))) {
+    const double value = arguments.number("reading-scale", Sign::not_negative).value_or(1);
+    if (value > kLargestScale) arguments.reject("reading-scale", "must be at most 1e30");
+    reading_ = Vector::Constant(1, value);
+  } else if (scale) {
+    scale_column_ = arguments.blame("reading-scale", [&] { return file_->require(*scale); });
+  } else if (data.sigma || arguments.has("covariance")) {
+    if (data.sigma && file_ && file_->header() == Header::row) {
+      scale_column_ = file_->find(data.sigma->name);
+    }
+    if (scale_column_) return;
+    throw InputError(
+        "the samples have scales or a covariance, so a new reading needs its scale too. Give "
+        "--reading-scale a number, or a column of --at");
+  }
+}
+
 const std::vector<Field>& QuerySource::input_fields() {
   if (!std::exchange(has_date_forms_, true) && std::ranges::any_of(fields_, &Field::date)) {
     choose_date_forms();
@@ -75,8 +120,9 @@ void QuerySource::choose_date_forms() {
   }
   if (!file_) return widen_date_forms(fields_, samples_.high, samples_.low);
   const auto widen = [&](const Rows& rows) { widen_date_forms(fields_, rows.values, rows.low); };
-  widen(ahead_.emplace(file_->read(columns_, piece_size(), inputs_)));
-  if (ahead_->values.rows() < piece_size() || read_again(widen)) return;
+  if (ahead_.empty()) ahead_.push_back(file_->read(columns_, piece_size(), inputs_));
+  std::ranges::for_each(ahead_, widen);
+  if (ahead_.back().values.rows() < piece_size() || read_again(widen)) return;
   // The rest of a long pipe is not known yet.
   constexpr int kNanoseconds = 9;
   for (Field& field : fields_) field.decimals = std::max(field.decimals, kNanoseconds);
@@ -97,11 +143,11 @@ void QuerySource::match_columns(const Data& data) {
   const Arguments& arguments = job_.arguments;
   const TableReader& file = *file_;
   std::vector<Index> free = file.numeric_columns();
-  std::optional<Index> weights;
+  std::optional<Index> extra = scale_column_;
   if (const auto name = arguments.text("weights")) {
-    weights = arguments.blame("weights", [&] { return file.require(*name); });
-    std::erase(free, *weights);
+    extra = arguments.blame("weights", [&] { return file.require(*name); });
   }
+  if (extra) std::erase(free, *extra);
   const bool named = file.header() != Header::none;
   const auto is_there = [&](const Column& input) { return file.find(input.name).has_value(); };
   if ((file.header() == Header::row && data.header == Header::row) ||
@@ -131,11 +177,11 @@ void QuerySource::match_columns(const Data& data) {
                                  file.name(), excerpt(column.name),
                                  wants_dates ? "ISO dates, such as 2024-01-31" : "numbers"));
   }
-  if (!weights) return;
-  if (std::count(columns_.begin(), columns_.end(), *weights) > 0) {
-    arguments.reject("weights", "that column is an input");
+  if (!extra) return;
+  if (std::count(columns_.begin(), columns_.end(), *extra) > 0) {
+    arguments.reject(weighted_ ? "weights" : "reading-scale", "that column is an input");
   }
-  columns_.push_back(*weights);
+  columns_.push_back(*extra);
 }
 
 std::optional<Queries> QuerySource::take(Index most) {
@@ -146,22 +192,26 @@ std::optional<Queries> QuerySource::take(Index most) {
   } else if (!file_) {
     points = samples_.middle_rows(taken_, std::min(most, samples_.high.rows() - taken_));
   } else {
-    Rows rows = ahead_ ? std::move(*ahead_) : file_->read(columns_, most, inputs_);
-    ahead_.reset();
+    Rows rows = ahead_.empty() ? file_->read(columns_, most, inputs_) : std::move(ahead_.front());
+    if (!ahead_.empty()) ahead_.pop_front();
     if (rows.values.rows() == 0) report_skipped_rows(job_, *file_);
     points = {std::move(rows.values), std::move(rows.low)};
     job_.queries = std::move(rows.origin);
   }
   if (points.high.rows() == 0) return std::nullopt;
   taken_ += points.high.rows();
-  Vector weights;
-  if (weighted_) {
-    weights = points.high.rightCols<1>();
+  if (counted_ && !weighted_ && taken_ > *counted_) {
+    throw InputError(fmt::format("{} grew after its queries were counted", job_.queries.file()));
+  }
+  Vector extra;
+  if (weighted_ || scale_column_) {
+    extra = points.high.rightCols<1>();
     points.high.conservativeResize(Eigen::NoChange, inputs_);
   }
   Queries queries = to_queries(std::move(points));
   if (derivative_) queries = queries.derivative(*derivative_);
-  return weighted_ ? queries.weighted(std::move(weights)) : queries;
+  if (reading_) return queries.readings(scale_column_ ? extra : *reading_);
+  return weighted_ ? queries.weighted(std::move(extra)) : queries;
 }
 
 Index QuerySource::piece_size() const {
@@ -193,10 +243,25 @@ std::vector<Index> QuerySource::not_positive() const {
 
 std::optional<double> QuerySource::expected() const {
   if (weighted_) return 1;
+  if (counted_) return *counted_;
   if (grid_) return grid_->size();
   if (!file_) return samples_.high.rows();
   const auto share = file_->share_read();
   return share && taken_ > 0 ? std::optional(static_cast<double>(taken_) / *share) : std::nullopt;
+}
+
+Index QuerySource::count() {
+  if (weighted_) return 1;
+  if (!file_) return grid_ ? grid_->size() : samples_.high.rows();
+  Index total = 0;
+  const auto add = [&](const Rows& rows) { total += rows.values.rows(); };
+  if (!read_again(add)) {
+    for (Rows rows; (rows = file_->read(columns_, piece_size(), inputs_)).values.rows() > 0;) {
+      ahead_.push_back(std::move(rows));
+    }
+    std::ranges::for_each(ahead_, add);
+  }
+  return counted_.emplace(total);
 }
 
 }  // namespace hypercircle

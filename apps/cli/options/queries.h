@@ -1,7 +1,8 @@
-// What to bound: --at, --grid, --derivative and --weights.
+// What to bound: --at, --grid, --derivative, --weights and --reading.
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -15,6 +16,8 @@
 namespace hypercircle {
 
 [[nodiscard]] OptionGroup query_options();
+// Those, --reading and --reading-scale.
+[[nodiscard]] OptionGroup query_and_reading_options();
 
 // The queries in pieces of a fixed size, so that memory does not grow with their number and results
 // do not depend on the threads. A weighted sum is one piece.
@@ -40,8 +43,12 @@ class QuerySource {
   [[nodiscard]] std::vector<Index> not_positive() const;
   // The number of intervals in all, estimated from the part of a file read so far.
   [[nodiscard]] std::optional<double> expected() const;
+  // That number exactly. Call it before next(). A file is read once more for it, and a pipe's
+  // queries are held in memory.
+  [[nodiscard]] Index count();
 
  private:
+  void read_reading(const Data& data);
   void match_columns(const Data& data);
   [[nodiscard]] Index piece_size() const;
   [[nodiscard]] std::optional<Queries> take(Index most);
@@ -53,11 +60,14 @@ class QuerySource {
   Index inputs_;
   std::optional<Grid> grid_;
   std::optional<TableReader> file_;
-  std::optional<Rows> ahead_;   // the first piece of the file, if it has been read early
+  std::deque<Rows> ahead_;      // the pieces of the file that have been read early
   Points samples_;              // the points, if there is neither a grid nor a file
-  std::vector<Index> columns_;  // of the file: the inputs, then any weights
+  std::vector<Index> columns_;  // of the file: the inputs, then any weights or scales
   std::optional<Index> derivative_;
   bool weighted_ = false;
+  std::optional<Vector> reading_;      // with --reading: one scale for all, or none
+  std::optional<Index> scale_column_;  // of the file, if each reading has its own
+  std::optional<Index> counted_;
   std::vector<Field> fields_;
   bool has_date_forms_ = false;
   Index taken_ = 0;

@@ -4,34 +4,49 @@
 
 #include <cmath>
 
+#include "apps/cli/options/model.h"
 #include "apps/table/text.h"
 
 namespace hypercircle {
 namespace {
 
 // The option stands alone on its line, to be pasted.
-std::string offer(const char* option, const char* other, const Bracket& needed) {
+std::string offer(std::string_view option, std::string_view other, const Bracket& needed,
+                  double value) {
   if (!std::isfinite(needed.high)) return "";
   return fmt::format(
       "\nWith {} as it is, {}\n  --{} {}", other,
       needed.sharp() ? "the least that works is" : "this works, though less may too:", option,
-      format_number(needed.high));
+      format_number(value));
 }
 
-std::string remedies(const Infeasible& error) {
-  const std::string offers = offer("delta", "epsilon", error.delta_needed) +
-                             offer("epsilon", "delta", error.epsilon_needed);
+std::string remedies(const Infeasible& error, const DeltaOption& limit) {
+  const std::string offers =
+      offer(limit.name, "epsilon", error.delta_needed, limit.covering(error.smallest_delta)) +
+      offer("epsilon", limit.name, error.epsilon_needed, error.smallest_epsilon);
   if (!offers.empty()) return offers;
-  return "\nNeither a delta nor an epsilon was found that works with the other as it is.";
+  return fmt::format("\nNeither a {} nor an epsilon was found that works with the other as it is.",
+                     limit.name);
+}
+
+std::string verdict(const Infeasible& error, const Job& job) {
+  const bool normal = read_noise(job.arguments) == Noise::normal;
+  if (!std::isinf(error.delta_needed.low)) {
+    return normal ? "the readings refute these assumptions: no function fits them as closely as "
+                    "normal noise of this deviation would."
+                  : "no function fits the samples under these assumptions.";
+  }
+  return fmt::format(
+      "no function fits the samples {}, whatever its {}.",
+      normal ? "as closely as normal noise of this deviation would" : "to within this epsilon",
+      job.limit.name == "delta" ? "norm" : job.limit.name);
 }
 
 }  // namespace
 
-std::string explain(const Infeasible& error, const Origin& samples) {
-  std::string text = std::isinf(error.delta_needed.low)
-                         ? "no function fits the samples to within this epsilon, whatever its norm."
-                         : "no function fits the samples under these assumptions.";
-  text += remedies(error);
+std::string explain(const Infeasible& error, const Job& job) {
+  const Origin& samples = job.samples;
+  std::string text = verdict(error, job) + remedies(error, job.limit);
   if (error.rows.empty() || samples.file().empty()) return text;
   text += "\nThese weigh most in the proof, heaviest first, so look for a slip in them:";
   for (const Index row : error.rows) text += "\n  " + samples.locate(row);

@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "apps/table/reader.h"
+#include "apps/cli/frame/command.h"
 #include "hypercircle/errors.h"
 
 namespace hypercircle {
 
-// The options that would work, and the lines of `samples` that weigh most in the proof.
-[[nodiscard]] std::string explain(const Infeasible& error, const Origin& samples);
+// The options that would work, and the lines of the samples that weigh most in the proof.
+[[nodiscard]] std::string explain(const Infeasible& error, const Job& job);
 
 }  // namespace hypercircle

@@ -38,23 +38,29 @@ plot::Labels plot_labels(const Arguments& arguments, const Data& data, const Sam
 }
 
 Picture::Picture(Output* output, const Arguments& arguments, const Data& data,
-                 const Samples& samples, std::string title, std::string subtitle)
+                 const Samples& samples, std::string title, std::string subtitle,
+                 std::optional<Assumptions> assumptions)
     : output_(output), samples_(samples), grid_(arguments.has("grid")) {
   if (output == nullptr) return;
   plot::Labels labels = plot_labels(arguments, data, samples);
   labels.title = std::move(title);
   labels.subtitle = std::move(subtitle);
   labels.estimated = arguments.has("tune") || arguments.has("alpha");
+  labels.assumptions = assumptions;
+  labels.readings = arguments.has("reading");
   plot_.emplace(std::move(labels));
 }
 
 void Picture::remember_first(const Queries& queries) {
   derivative_ = queries.derivative_input();
+  reading_scales_ = queries.reading_scales();
   first_ = Points{queries.rows().topRows(1)};
   if (low_parts(queries).size() > 0) first_->low = low_parts(queries).topRows(1);
 }
 
 std::optional<Queries> Picture::missing_queries() const {
+  // Between the queries, a reading's own scale is unknown.
+  if (reading_scales_ && reading_scales_->size() > 1) return std::nullopt;
   Points points{plot_->missing_points(grid_)};
   if (points.high.rows() == 0) return std::nullopt;
   // The inputs that stay fixed keep all their digits.
@@ -65,6 +71,7 @@ std::optional<Queries> Picture::missing_queries() const {
     }
   }
   const Queries queries = to_queries(std::move(points));
+  if (reading_scales_) return queries.readings(*reading_scales_);
   return derivative_ ? queries.derivative(*derivative_) : queries;
 }
 

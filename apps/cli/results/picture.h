@@ -24,7 +24,7 @@ void check_plot(const Arguments& arguments);
 class Picture {
  public:
   Picture(Output* output, const Arguments& arguments, const Data& data, const Samples& samples,
-          std::string title, std::string subtitle);
+          std::string title, std::string subtitle, std::optional<Assumptions> assumptions = {});
 
   template <class Answers>
   void add(const Queries& queries, const Answers& answers) {
@@ -49,6 +49,7 @@ class Picture {
   const Samples& samples_;
   bool grid_;
   std::optional<Index> derivative_;
+  std::optional<Vector> reading_scales_;
   std::optional<Points> first_;  // the first query
   std::optional<plot::ResultPlot> plot_;
 };

@@ -184,7 +184,7 @@ std::vector<NamedFigure> figures(const Comparison& all) {
   const auto add = [&](Noise noise, std::string_view kind, std::string svg) {
     if (!svg.empty()) result.push_back({fmt::format("{}-{}", name(noise), kind), std::move(svg)});
   };
-  for (const Noise noise : {Noise::l2, Noise::linf}) {
+  for (const Noise noise : kNoises) {
     add(noise, "profiles", profile_figure(all, noise));
     add(noise, "accuracy", accuracy_figure(all, noise));
     add(noise, "midpoints", midpoint_figure(all, noise));

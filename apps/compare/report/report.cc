@@ -163,10 +163,10 @@ std::string convergence_figures(const Comparison& all, Noise noise) {
 }
 
 std::string noise_section(const Comparison& all, Noise noise) {
-  const std::vector<Score> chosen = scores_of(all, Grouping::noise, noise_name(noise));
+  const std::vector<Score> chosen = scores_of(all, Grouping::noise, name(noise));
   if (chosen.empty()) return {};
   const auto problems = std::ranges::count(all.problems, noise, &Problem::noise);
-  return fmt::format("<h2>{} noise: {} problem{}</h2>\n", noise_name(noise), problems,
+  return fmt::format("<h2>{} noise: {} problem{}</h2>\n", name(noise), problems,
                      problems == 1 ? "" : "s") +
          accuracy_table(all, chosen) + time_table(all, chosen, problems > 1) +
          figure(
@@ -227,16 +227,28 @@ std::string unfinished_section(const Comparison& all) {
          table({"solver", "outcome", "problems and gaps", "message"}, rows, false);
 }
 
+std::string space_text(const Problem& problem) {
+  const Trend trend = problem.model.basis().samples().trend;
+  if (trend == Trend::none) return problem.kernel;
+  return fmt::format("{}, {} trend", problem.kernel, name(trend));
+}
+
+std::string noise_text(const Assumptions& given) {
+  if (given.noise != Noise::normal) return std::string(name(given.noise));
+  return fmt::format("normal, {:.12g}%, {}", 100 * given.confidence, name(given.scope));
+}
+
 std::string problems_section(const Comparison& all) {
   std::vector<Row> rows;
   std::string details;
   for (const Problem& problem : all.problems) {
     const Assumptions& given = problem.model.assumptions();
     const std::vector<Score> own = scores_of(all, Grouping::problem, problem.name);
-    rows.push_back({std::to_string(rows.size() + 1), escape(problem.name), escape(problem.kernel),
-                    std::string(noise_name(given.noise)), std::to_string(problem.samples()),
-                    std::to_string(problem.queries.size()), number(given.delta, 4),
-                    number(given.epsilon, 4), duration(problem.setup_seconds)});
+    rows.push_back({std::to_string(rows.size() + 1), escape(problem.name),
+                    escape(space_text(problem)), noise_text(given),
+                    std::to_string(problem.samples()), std::to_string(problem.queries.size()),
+                    number(given.delta, 4), number(given.epsilon, 4),
+                    duration(problem.setup_seconds)});
     details +=
         fmt::format("<details><summary>Solvers on {}</summary>\n{}</details>\n",
                     escape(problem.name), accuracy_table(all, own) + time_table(all, own, false));
@@ -254,9 +266,10 @@ std::string machine_section(const Comparison& all) {
   facts.push_back({"Threads", threads == 0 ? "every core" : std::to_string(threads)});
   facts.push_back({"Timed passes", all.plan.repeats ? std::to_string(*all.plan.repeats)
                                                     : "several if they are quick, or else one"});
-  facts.push_back({"Assisted coordinates", all.plan.coordinates == Coordinates::sample
-                                               ? "sample"
-                                               : "spectral for l2 noise, sample for linf"});
+  facts.push_back(
+      {"Assisted coordinates", all.plan.coordinates == Coordinates::sample
+                                   ? "sample"
+                                   : "spectral for l2 and normal noise, sample for linf"});
   std::vector<Row> solvers;
   for (std::size_t index = 0; index < all.entrants.size(); ++index) {
     const Entrant& entrant = all.entrants[index];
@@ -277,9 +290,9 @@ std::string machine_section(const Comparison& all) {
 
 std::string introduction(const Comparison& all) {
   const std::string html = fmt::format(
-      R"(<p>Every interval holds the true range, solved or not. The core's certificates judge each solver.</p>
+      R"(<p>Every interval keeps its guarantee, solved or not. The core's certificates judge each solver.</p>
 <dl>
-<dt>solved</dt><dd>The core certifies that each end is within {} of the width, plus a floor of 1e−13·δ·√K(q,q), from the true one.</dd>
+<dt>solved</dt><dd>The core certifies that each end is within {} of the width, plus a floor of 1e−13·δ·√K(q,q), from the true one. Under normal noise with the scope each or all, that is the half-width from the least.</dd>
 <dt>claimed</dt><dd>The solver itself says that it converged at both ends. One that the assistant stops first makes no claim.</dd>
 <dt>midpoint error</dt><dd>The largest distance from the best certified midpoint, as a share of the width.</dd>
 <dt>evaluations, rounds</dt><dd>The solver's own evaluations, and the calls of the solver, for the median interval.</dd>
@@ -293,9 +306,9 @@ std::string introduction(const Comparison& all) {
 }  // namespace
 
 std::string html_report(const Comparison& all) {
-  return std::string(kHead) + introduction(all) + unfinished_section(all) +
-         noise_section(all, Noise::l2) + noise_section(all, Noise::linf) + problems_section(all) +
-         machine_section(all) + "</body>\n</html>\n";
+  std::string html = std::string(kHead) + introduction(all) + unfinished_section(all);
+  for (const Noise noise : kNoises) html += noise_section(all, noise);
+  return html + problems_section(all) + machine_section(all) + "</body>\n</html>\n";
 }
 
 }  // namespace hypercircle::comparison

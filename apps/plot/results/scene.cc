@@ -76,7 +76,7 @@ Figure band_figure(const Scene& scene) {
   if (crowded) draw_samples();
   if (scene.has_intervals) {
     (chart.*(joined ? &Chart::band : &Chart::bars))(curves.x, curves.lower, curves.upper,
-                                                    {blue, scene.interval_name(), 1.4});
+                                                    {blue, scene.interval_name, 1.4});
   }
   (chart.*(joined ? &Chart::line : &Chart::dots))(
       curves.x, curves.midpoint,
@@ -115,7 +115,7 @@ Figure map_figure(const Scene& scene) {
     Map widths = raster.map(&Cell::width);
     widths.axis.scale = width_scale(scene.cells.filled());
     widths.palette = Palette::warm;
-    add(std::move(widths), "width of the " + scene.interval_name());
+    add(std::move(widths), "width of the " + scene.interval_name);
   }
   figure.columns = figure.charts.size();
   figure.width = scene.has_intervals ? 1040 : 680;

@@ -19,11 +19,8 @@ struct Scene {
   bool has_intervals;
   std::vector<Values> x;  // the samples along each axis
   Values y;               // empty if they are not values of the response
-  bool estimated = false;
+  std::string interval_name;
 
-  [[nodiscard]] std::string interval_name() const {
-    return estimated ? "estimated interval" : "guaranteed interval";
-  }
   // A band along one axis, or maps over two.
   [[nodiscard]] Figure figure() const;
 };

@@ -17,6 +17,7 @@ namespace hypercircle::comparison {
 
 // Every solver runs at each of these tolerances, and at the plan's own.
 inline constexpr std::array kGaps{1e-3, 1e-6, 1e-9};
+inline constexpr std::array kNoises{Noise::l2, Noise::linf, Noise::normal};
 inline constexpr Index kMostQueries = 100'000;
 inline constexpr int kMostRepeats = 10'000;
 inline constexpr Index kMostTraced = 1000;
@@ -126,7 +127,7 @@ struct Comparison {
   [[nodiscard]] double midpoint_error(const Run& run, std::size_t query) const;
 };
 
-// Seeded problems that span kernels, sizes and conditioning, with this noise or with either.
+// Seeded problems that span kernels, sizes and conditioning, with this noise or with any.
 [[nodiscard]] std::vector<Problem> built_in_suite(std::optional<Noise> noise = {},
                                                   const Execution& execution = {.threads = 1});
 
@@ -147,9 +148,5 @@ void share_options(std::vector<Entrant>& entrants, const SolverOptions& options)
 // having an unknown option is an InputError.
 [[nodiscard]] Comparison compare(std::vector<Problem> problems, std::vector<Entrant> entrants,
                                  const Plan& plan = {});
-
-[[nodiscard]] constexpr std::string_view noise_name(Noise noise) {
-  return noise == Noise::l2 ? "l2" : "linf";
-}
 
 }  // namespace hypercircle::comparison

@@ -25,7 +25,7 @@ struct SuiteChoice {
 
 [[nodiscard]] std::vector<std::string> suite_names();
 
-// In the suite's order. An unknown name, a name with the other noise or a size out of range is an
+// In the suite's order. An unknown name, a name with another noise or a size out of range is an
 // InputError.
 [[nodiscard]] std::vector<Problem> built_in_suite(const SuiteChoice& choice,
                                                   const Execution& execution = {.threads = 1});
