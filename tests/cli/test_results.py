@@ -32,7 +32,7 @@ def assert_encloses_tightly(result, truth):
 
 
 def test_all_reference_cases_are_present():
-    assert len(CASES) == 67
+    assert len(CASES) == 71
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
