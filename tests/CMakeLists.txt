@@ -26,7 +26,8 @@ endfunction()
 
 hypercircle_add_tests(
   core_tests SOURCES core/kernel_test.cc core/large_test.cc core/linalg_test.cc core/model_test.cc core/property_test.cc
-  core/kernel_error_test.cc core/assist_test.cc core/rounding_test.cc core/separation_test.cc core/vector_test.cc
+  core/kernel_error_test.cc core/assist_test.cc core/normal_test.cc core/trend_test.cc
+  core/rounding_test.cc core/separation_test.cc core/vector_test.cc
   LIBRARIES hypercircle fmt::fmt)
 # Processors without AVX2 run other code.
 add_test(NAME core_without_vectors COMMAND core_tests --gtest_filter=-ManySamples.*:Threads.*)

@@ -174,7 +174,7 @@ double least_norm(const Box& box, const Combination<T>& g, double norm) {
 }
 
 template <class T>
-Corrected corrected(const Box& box, double stiffness, const Measured& g, const T* values,
+Corrected corrected(const Box& box, double delta, double stiffness, const Measured& g, const T* values,
                     double tau) {
   const double error = g.error / tau;
   double missed = 0;
@@ -183,7 +183,9 @@ Corrected corrected(const Box& box, double stiffness, const Measured& g, const T
                                     error * box.design->scales()[i] + box.slop[i]);
   }
   const double correction = box.pinned.empty() ? 0 : missed * stiffness;
-  return {g.norm / tau * (1 + 4 * kUnit) + correction, error + correction, correction};
+  const double norm = g.norm / tau * (1 + 4 * kUnit) + correction;
+  if (delta < box.negligible_norm && norm > delta && norm <= 2 * box.negligible_norm && box.pinned.empty()) return {delta, error + norm, norm};
+  return {norm, error + correction, correction};
 }
 
 double room_in_doubt(const Box& box, const Corrected& f, const Vector& values) {
@@ -215,7 +217,7 @@ double share_to_fit(const Box& box, const KernelCentre& centre, const Corrected&
   template double outer_bound(const Box&, double, const KernelQuery<T>&, const Combination<T>&, \
                               double);                                                          \
   template double least_norm(const Box&, const Combination<T>&, double);                        \
-  template Corrected corrected(const Box&, double, const Measured&, const T*, double);
+  template Corrected corrected(const Box&, double, double, const Measured&, const T*, double);
 // NOLINTEND(bugprone-macro-parentheses)
 HYPERCIRCLE_INSTANTIATE(double)
 HYPERCIRCLE_INSTANTIATE(DoubleDouble)

@@ -59,7 +59,8 @@ double outer_bound(const Box& box, double delta, const KernelQuery<T>& query,
 template <class T>
 double least_norm(const Box& box, const Combination<T>& g, double norm);
 
-// The function g/tau, corrected by interpolation at the pinned samples.
+// The function g/tau, corrected by interpolation at the pinned samples, and scaled down into a ball
+// that is smaller than the one that solvers were given.
 struct Corrected {
   double norm = kInfinity;  // from above
   double error = 0;         // of g/tau as its value on a functional of scale 1
@@ -67,7 +68,7 @@ struct Corrected {
 };
 // `stiffness` is interpolation_stiffness() of the pinned samples.
 template <class T>
-Corrected corrected(const Box& box, double stiffness, const Measured& g, const T* values,
+Corrected corrected(const Box& box, double delta, double stiffness, const Measured& g, const T* values,
                     double tau);
 
 // The largest share of any sample's room that the errors in these values may take up, pinned

@@ -81,6 +81,12 @@ Certified witness_from(const SpectralModel& model, const ProjectedQuery& query,
     f.norm += f.correction;
     f.misfit += exact.spread * f.correction;
   }
+  // Solvers were given a larger ball, so the part of f outside the trend is scaled down into the real one.
+  if (model.wide_delta > 2 * model.delta && f.norm > model.delta && model.spectrum.factor.trend_terms > 0) {
+    f.correction += f.norm - model.delta;
+    f.misfit += model.ball.readings.design.spread() * (f.norm - model.delta);
+    f.norm = model.delta;
+  }
   return valued(model, query, f, sums.value + t * (query.p2 - 2 * query.k00_error));
 }
 

@@ -39,7 +39,7 @@ struct Certified {
   double value = -kInfinity;
   double alpha = 0;       // the norm of its coefficients at the samples
   double fit_error = 0;   // the part of the misfit that is rounding
-  double correction = 0;  // the norm of what is added to make it pass through exact readings
+  double correction = 0;  // the norm of what is added to meet exact readings, or a tiny ball
 };
 
 // `sign` is 1 for the upper end, and −1 for the lower. z and w have the spectrum's dimension, or

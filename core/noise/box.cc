@@ -51,6 +51,7 @@ Box::Box(const Readings& readings, double epsilon)
   }
   trend_size = {*design, design->whitening().norm((middle.cwiseAbs() + radius).head(n))};
   centre_on(middle.head(n));
+  if (design->trend().size() > 0 && sensitivity > 0) negligible_norm = 1e-9 / sensitivity;
 }
 
 NoiseTerm Box::term() const {

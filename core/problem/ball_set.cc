@@ -147,7 +147,7 @@ class BallSet final : public FeasibleSet {
     once_.at(level)([&] {
       const SpectralModel plain(*spectrum, ball_, delta_);
       const Spectrum& stiff = spectra_.at(level).emplace(
-          spectrum->with_stiff_trend(plain.wide_epsilon / plain.wide_delta));
+          spectrum->with_stiff_trend((plain.wide_epsilon + plain.trend_readings) / plain.wide_delta));
       Examination& found =
           levels_.at(level).emplace(SpectralLevel{dataset_,
                                                   level,

@@ -186,7 +186,7 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
 
   Inner inner_value(const Measured& g, double tau, const KernelVerdict<T>& gauged) const {
     if (!model_.centre) return {};
-    const Corrected f = corrected(box_, model_.stiffness, g, shared_.pricer.values(), tau);
+    const Corrected f = corrected(box_, model_.delta, model_.stiffness, g, shared_.pricer.values(), tau);
     const double share =
         std::max(blend_share(f.norm - model_.delta, model_.delta - model_.centre->norm),
                  share_to_fit(box_, *model_.centre, f, gauged.gauges, gauged.largest_gauge));

@@ -63,7 +63,7 @@ class Pricer {
   [[nodiscard]] KernelData<T> data(const Box& box, double delta, std::size_t memory) const {
     const auto n = static_cast<std::size_t>(design_.size());
     return {.k = {},
-            .delta = delta,
+            .delta = std::max(delta, box.negligible_norm),
             .middle = {box.middle.data(), n},
             .radius = {box.radius.data(), n},
             .scales = {design_.scales().data(), n},

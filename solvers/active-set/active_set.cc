@@ -18,7 +18,7 @@ class WarmSearch {
       set_->restart(form, data.start_samples, data.start_c,
                     data.delta > 0 ? 1e-2 * std::sqrt(lead(data.k00)) / data.delta : 1);
     }
-    if (data.trend_at_samples.empty() && (data.delta == 0 || lead(data.k00) == 0))
+    if (data.delta == 0 || (lead(data.k00) == 0 && data.trend_at_samples.empty()))
       return Claim::converged;
     found_ = set_->search(form, kToleranceShare * problem.tolerance());
     const T one = as<T>(1.0);

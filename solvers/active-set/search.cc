@@ -46,13 +46,6 @@ double ActiveSet<T>::value_error() const {
   return (1.2 + static_cast<double>(column_sum_depth(size() + 1)) / 5) * kRoundoff<T> * mass_;
 }
 
-// With a trend and no ball to speak of, the search takes one that changes no digit.
-template <class T>
-double ActiveSet<T>::delta() const {
-  if (data_.trend_at_samples.empty()) return data_.delta;
-  return std::max(data_.delta, 1e-9 / data_.sensitivity);
-}
-
 // Without a query: true once the nugget does much of the fitting.
 template <class T>
 bool ActiveSet<T>::beyond_precision() const {
@@ -65,7 +58,7 @@ template <class T>
 void ActiveSet<T>::restart(const KernelForm<T>& form, std::span<const Index> samples,
                            std::span<const DoubleDouble> c, double factor) {
   data_ = form.data();
-  trend_.restart(data_, delta());
+  trend_.restart(data_);
   factor_ = {};
   samples_.clear();
   signs_.clear();
@@ -142,7 +135,7 @@ bool ActiveSet<T>::aim() {
   norm2 = norm2 + loops_.dot(y, y, n);
   std::tie(p2_, norm2_) = std::pair(lead(p2), lead(norm2));
 
-  const double slack = lead(as<T>(delta()) * as<T>(delta()) - norm2);
+  const double slack = lead(as<T>(data_.delta) * as<T>(data_.delta) - norm2);
   const bool bounded = !has_query() || slack > 0;
   // The certificate's allowance is set aside, so that f is certainly in the ball.
   if (has_query() && bounded)
@@ -318,7 +311,7 @@ bool ActiveSet<T>::search(KernelForm<T>& form, double target, double cap) {
 
     const double assumed = std::exchange(mass_, mass());
     const bool set_aside_too_little =
-        mass_ > 1.25 * assumed && value_error() * mass_ > 1e-9 * square(tau_ * delta());
+        mass_ > 1.25 * assumed && value_error() * mass_ > 1e-9 * square(tau_ * data_.delta);
     if (has_query() && set_aside_too_little) continue;
 
     const Pricing pricing = extend(form, target);

@@ -54,7 +54,6 @@ class ActiveSet {
   // Adds the listed sample whose gauge is `worst`, and a few that come close; false if none has it.
   bool add_worst(double worst, double threshold);
   void drop(Index position);
-  [[nodiscard]] double delta() const;
   // Sets work_ to the support's minimiser of V, or else to a direction along which V has no
   // minimum.
   bool aim();

@@ -17,9 +17,9 @@ class TrendTerms {
   // At this ratio of M to the trend's size over delta, missing the constraint costs 1e-14 of V.
   static constexpr double kStiffness = 1e7;
 
-  void restart(const KernelData<T>& data, double delta) {
+  void restart(const KernelData<T>& data) {
     count_ = std::ssize(data.trend_at_samples);
-    inverse_weight_ = delta / (kStiffness * data.trend_size);
+    inverse_weight_ = data.delta / (kStiffness * data.trend_size);
     solved_.assign(count_, Aligned<T>(kPadding));
     q_.resize(count_);
     r_.resize(count_ * count_);

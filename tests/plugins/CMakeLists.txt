@@ -43,6 +43,8 @@ foreach(source released/mine.cc released/slope.c faulty/descriptor.c)
   test_plugin(${name}_rebuilt ${source})
   test_plugin(${name}_released ${source})
   target_include_directories(${name}_released BEFORE PRIVATE released)
+  # That adapter counted on other headers for this one, which GCC 14's no longer include.
+  target_compile_options(${name}_released PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include cstdint>")
 endforeach()
 
 # Libraries that machine/test_machine.py preloads. A sanitizer allows neither that nor `ulimit -v`.
