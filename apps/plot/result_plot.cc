@@ -139,8 +139,10 @@ Matrix ResultPlot::missing_from_map() const {
   return points;
 }
 
+bool ResultPlot::takes_more_points() const { return !own_scales_ && !covers_only_queries(labels_); }
+
 Matrix ResultPlot::missing_points(bool grid) const {
-  if (covers_only_queries(labels_)) return {};
+  if (!takes_more_points()) return {};
   if (varying_.size() == 1) return missing_from_band();
   return varying_.size() == 2 && grid ? missing_from_map() : Matrix();
 }
@@ -173,6 +175,7 @@ std::string ResultPlot::svg(const Matrix& x, const Vector& y) const {
     scene.axes.push_back(labels_.inputs[shown[axis]]);
     scene.x.emplace_back(sample_x.at(axis));
   }
+  scene.apart = !takes_more_points() && varying_.size() == 1 && missing_from_band().rows() > 0;
   Figure figure = scene.figure();
   figure.title = labels_.title;
   figure.subtitle =

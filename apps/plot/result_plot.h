@@ -38,10 +38,14 @@ class ResultPlot {
   void add(const Eigen::Ref<const Matrix>& points, std::span<const Interval> intervals);
   void add(const Eigen::Ref<const Matrix>& points, const Vector& fit);
 
+  // Each new reading has a scale of its own, so none is known between the queries.
+  void note_own_scales() { own_scales_ = true; }
+
   // Further points whose results the picture needs, since it joins neighbours: where those so far
   // are more than about two pixels apart along a band, or crowd to one side of a map whose axis is
   // logarithmic. A map is filled only if the results are a grid, whose whole box may be asked for.
-  // There are none under Scope::all, which covers only the queries that were counted.
+  // There are none under Scope::all, which covers only the queries that were counted, or with
+  // own scales. Queries that are far apart are then drawn as bars.
   [[nodiscard]] Matrix missing_points(bool grid) const;
 
   // An SVG file that also shows these samples, or those on the slice. With an empty y, as for a
@@ -51,6 +55,7 @@ class ResultPlot {
  private:
   void gather(const Eigen::Ref<const Matrix>& points, Index row, Cell result);
   void vary(Index input);
+  [[nodiscard]] bool takes_more_points() const;
   [[nodiscard]] Matrix missing_from_band() const;
   [[nodiscard]] Matrix missing_from_map() const;
 
@@ -59,6 +64,7 @@ class ResultPlot {
   std::vector<Index> varying_;  // the inputs that have differed from it, in order
   std::unique_ptr<Cells> cells_;
   bool has_intervals_ = false;
+  bool own_scales_ = false;
 };
 
 }  // namespace hypercircle::plot

@@ -92,3 +92,22 @@ def test_a_linf_witness_proves_that_the_interval_holds(hc):
         reach = 3 * np.sqrt(w @ gaussian_gram(terms) @ w) + 0.1 * np.abs(w[:-1]).sum()
         proven = -w[:-1] @ y + (reach if end == "upper" else -reach)
         assert proven == pytest.approx(float(intervals[query - 1][end]), abs=1e-5)
+
+
+@pytest.mark.parametrize("basis", ["", "--basis sample"])
+@pytest.mark.parametrize("trend", ["none", "linear"])
+def test_an_outside_solver_finds_the_half_width_under_normal_noise(hc, wave, trend, basis):
+    problem = f"{wave} --noise normal --confidence 0.9 --trend {trend} --grid 2.2:2.2:1"
+    result = hc(f"bound {problem}")
+    half_width = (result.column("upper") - result.column("lower")) / 2
+    assert [solve_cbf(hc(f"export {problem} {basis}").stdout)] == pytest.approx(
+        half_width, abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("end", ["lower", "upper"])
+@pytest.mark.parametrize("noise", ["l2", "linf"])
+def test_an_outside_solver_finds_the_ends_under_a_curvature(hc, wave, noise, end):
+    problem = f"wave.csv --curvature 2 --epsilon 0.1 --noise {noise} --grid 2.2:2.2:1"
+    optimum = solve_cbf(hc(f"export {problem} --end {end}").stdout)
+    assert [optimum] == pytest.approx(hc(f"bound {problem}").column(end), abs=1e-5)

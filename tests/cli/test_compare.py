@@ -68,9 +68,13 @@ def test_what_a_solver_prints_stays_out_of_the_results(hc, wave, plugin):
     assert "chatter" in result.stderr
 
 
-def test_the_suite_has_both_kinds_of_noise(hc):
+def test_the_suite_has_every_kind_of_noise(hc):
     rows = hc("compare --solver newton --assist full --samples 20 --by noise").rows
-    assert [(row["noise"], row["solved"]) for row in rows] == [("l2", "1"), ("linf", "1")]
+    assert [(row["noise"], row["solved"]) for row in rows] == [
+        ("l2", "1"),
+        ("linf", "1"),
+        ("normal", "1"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -139,14 +139,27 @@ def test_a_plot_says_what_holds(hc):
     assert "guaranteed" not in picture
 
 
-def test_a_plot_under_all_draws_only_the_counted_queries(hc, wave):
-    corners = {}
-    for scope in ("each", "all"):
-        hc(f"bound {wave} --noise normal --scope {scope} --grid 25 --plot band.svg")
-        paths = re.findall(r'<path d="([^"]*)"', hc.read("band.svg"))
-        corners[scope] = max(len(re.findall(r"[\d.]+", path)) // 2 for path in paths)
-    assert corners["all"] <= 2 * 25 + 2 < corners["each"]
-    assert "nothing is claimed between them" in hc.read("band.svg")
+def bars(picture):
+    """How many error bars a picture has, without the legend's."""
+    return max(picture.count("h8h-4V") - 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--grid 25", 0),
+        ("--grid 25 --reading --reading-scale 2", 0),
+        ("--grid 25 --scope all", 25),
+        ("--grid 400 --scope all", 0),
+        ("--at at.csv --reading --reading-scale s", 25),
+    ],
+)
+def test_a_plot_fills_no_gap_that_its_guarantee_does_not_cover(hc, wave, options, expected):
+    hc.save("at.csv", x=np.linspace(1, 4, 25), s=np.arange(25))
+    hc(f"bound {wave} --noise normal {options} --plot band.svg")
+    picture = hc.read("band.svg")
+    assert bars(picture) == expected
+    assert ("nothing is claimed between them" in picture) == ("--scope all" in options)
 
 
 def test_an_export_is_the_half_width(hc, wave):

@@ -54,13 +54,12 @@ Picture::Picture(Output* output, const Arguments& arguments, const Data& data,
 void Picture::remember_first(const Queries& queries) {
   derivative_ = queries.derivative_input();
   reading_scales_ = queries.reading_scales();
+  if (reading_scales_ && reading_scales_->size() > 1) plot_->note_own_scales();
   first_ = Points{queries.rows().topRows(1)};
   if (low_parts(queries).size() > 0) first_->low = low_parts(queries).topRows(1);
 }
 
 std::optional<Queries> Picture::missing_queries() const {
-  // Between the queries, a reading's own scale is unknown.
-  if (reading_scales_ && reading_scales_->size() > 1) return std::nullopt;
   Points points{plot_->missing_points(grid_)};
   if (points.high.rows() == 0) return std::nullopt;
   // The inputs that stay fixed keep all their digits.

@@ -57,8 +57,9 @@ Figure band_figure(const Scene& scene) {
   const Axis& input = scene.axes[0];
   const std::vector<Cell> cells = scene.cells.filled();
   const Curves curves = trace(cells, input);
-  const bool joined = cells.size() >= kFewestForBand;
-  const bool show_widths = scene.has_intervals && joined;
+  const bool many = cells.size() >= kFewestForBand;
+  const bool joined = many && !scene.apart;
+  const bool show_widths = scene.has_intervals && many;
   const std::string blue = series_colour(0);
   const Range shown = window(scene);
 
@@ -79,8 +80,7 @@ Figure band_figure(const Scene& scene) {
                                                     {blue, scene.interval_name, 1.4});
   }
   (chart.*(joined ? &Chart::line : &Chart::dots))(
-      curves.x, curves.midpoint,
-      {blue, scene.has_intervals ? "midpoint" : "fit", joined ? 1.5 : 3});
+      curves.x, curves.midpoint, {blue, scene.has_intervals ? "midpoint" : "fit", many ? 1.5 : 3});
   if (!crowded) draw_samples();
 
   Figure figure{.charts = {chart}};
@@ -93,7 +93,7 @@ Figure band_figure(const Scene& scene) {
       for (const double width : curves.width) range.add(width);
       widths.show_y({0, range.padded(0.1).high});
     }
-    widths.line(curves.x, curves.width, {blue, "", 1.4});
+    (widths.*(joined ? &Chart::line : &Chart::dots))(curves.x, curves.width, {blue, "", 1.4});
   }
   return figure;
 }

@@ -20,6 +20,7 @@ struct Scene {
   std::vector<Values> x;  // the samples along each axis
   Values y;               // empty if they are not values of the response
   std::string interval_name;
+  bool apart = false;  // the queries are too far apart to be joined, however many they are
 
   // A band along one axis, or maps over two.
   [[nodiscard]] Figure figure() const;
