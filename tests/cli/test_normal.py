@@ -92,6 +92,7 @@ def test_a_covariance_gives_the_generalised_mean(hc):
         (f"{NORMAL} --scope adaptive", "takes no trend"),
         (f"{MEAN} --reading", "--noise normal or --noise linf"),
         (f"{NORMAL} --reading --derivative x", "--reading and --derivative"),
+        (f"{NORMAL} --reading --reading-scale s", "a column needs --at"),
         (f"{NORMAL} --reading-scale 2", "needs --reading"),
         (f"{NORMAL} --reading --reading-scale -1", "must not be negative"),
         (NORMAL.replace("four.csv", "scaled.csv --sigma s") + " --reading", "--reading-scale"),

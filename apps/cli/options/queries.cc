@@ -87,11 +87,12 @@ void QuerySource::read_reading(const Data& data) {
         "nothing about a new reading");
   }
   reading_.emplace();
-  if (scale && (!file_ || parse_number(*scale))) {
+  if (scale && parse_number(*scale)) {
     const double value = arguments.number("reading-scale", Sign::not_negative).value_or(1);
     if (value > kLargestScale) arguments.reject("reading-scale", "must be at most 1e30");
     reading_ = Vector::Constant(1, value);
   } else if (scale) {
+    if (!file_) arguments.reject("reading-scale", "is not a number, and a column needs --at");
     scale_column_ = arguments.blame("reading-scale", [&] { return file_->require(*scale); });
   } else if (data.sigma || arguments.has("covariance")) {
     if (data.sigma && file_ && file_->header() == Header::row) {
