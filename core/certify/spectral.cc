@@ -51,11 +51,19 @@ double value_rounding(const Spectrum& spectrum, const ProjectedQuery& query) {
   return query.a_error + summation_error(spectrum.dimension) * std::sqrt(query.k00);
 }
 
-// ‖Qᵀr‖ from above, for the function's residuals r.
-double pull(const Spectrum& spectrum, double sign, const double* w) {
+// The norm of a function's correction at the exact rows, from its residuals r.
+double exact_correction(const SpectralModel& model, double sign, const double* w, double misfit,
+                        double error) {
+  const Spectrum& spectrum = model.spectrum;
+  const ExactRows& exact = model.ball.exact;
   const auto s = spectrum.view(spectrum.s.data());
-  const Vector r = s.cwiseProduct(spectrum.view(w)) - spectrum.view(spectrum.signed_d(sign).data());
-  return 2 * (s.cwiseProduct(r).norm() + spectrum.factor.errors.factor_error * r.norm());
+  Vector r = s.cwiseProduct(spectrum.view(w)) - spectrum.view(spectrum.signed_d(sign).data());
+  auto on_trend = r.segment(spectrum.factor.rank, spectrum.factor.trend_terms);
+  error += (exact.trend * on_trend).norm() + model.norm_error * misfit;
+  on_trend.setZero();
+  return exact.correction(
+      2 * (s.cwiseProduct(r).norm() + spectrum.factor.errors.factor_error * r.norm()), misfit,
+      error);
 }
 
 double bound_from(const SpectralModel& model, const ProjectedQuery& query,
@@ -67,7 +75,7 @@ double bound_from(const SpectralModel& model, const ProjectedQuery& query,
 }
 
 Certified witness_from(const SpectralModel& model, const ProjectedQuery& query,
-                       const SpectralSums& sums, double t, double pull) {
+                       const SpectralSums& sums, double sign, const double* w, double t) {
   const FactorErrors& errors = model.spectrum.factor.errors;
   const double misfit = std::sqrt(sums.misfit2) * (1 + model.norm_error);
   Certified f{.alpha = std::sqrt(sums.alpha2)};
@@ -77,12 +85,14 @@ Certified witness_from(const SpectralModel& model, const ProjectedQuery& query,
                 model.ball.readings.error + model.spectrum.reading_error;
   f.misfit = misfit + f.fit_error;
   if (const ExactRows& exact = model.ball.exact; !exact.rows.empty()) {
-    f.correction = exact.correction(pull, misfit, f.fit_error);
+    f.correction = exact_correction(model, sign, w, misfit, f.fit_error);
     f.norm += f.correction;
     f.misfit += exact.spread * f.correction;
   }
-  // Solvers were given a larger ball, so the part of f outside the trend is scaled down into the real one.
-  if (model.wide_delta > 2 * model.delta && f.norm > model.delta && model.spectrum.factor.trend_terms > 0) {
+  // Solvers were given a larger ball, so the part of f outside the trend is scaled down into the
+  // real one.
+  if (model.wide_delta > 2 * model.delta && f.norm > model.delta &&
+      model.spectrum.factor.trend_terms > 0) {
     f.correction += f.norm - model.delta;
     f.misfit += model.ball.readings.design.spread() * (f.norm - model.delta);
     f.norm = model.delta;
@@ -127,8 +137,7 @@ Examined examine(const SpectralModel& model, const ProjectedQuery& query, double
   Examined out;
   if (proposal != nullptr) out.bound = bound_from(model, query, sums);
   if (witness == nullptr) return out;
-  out.witness = witness_from(model, query, sums, t,
-                             model.ball.exact.rows.empty() ? 0 : pull(spectrum, sign, witness));
+  out.witness = witness_from(model, query, sums, sign, witness, t);
   return out;
 }
 

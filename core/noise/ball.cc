@@ -25,6 +25,7 @@ ExactRows exact_rows(const Readings& readings) {
     out.bias = std::hypot(out.bias, std::abs(value - readings.means[sample]) +
                                         2 * kUnit * std::abs(value) + readings.fitted_error);
   }
+  out.trend = design.trend().whitened()(samples, Eigen::indexing::all);
   out.stiffness = agree ? interpolation_stiffness(design, samples) : kInfinity;
   return out;
 }

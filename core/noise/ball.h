@@ -16,6 +16,7 @@ struct ExactRows {
 
   std::map<Index, Index> rows;  // the one with the smallest scale, by sample
   double sigma = 0;             // the raised scale
+  Matrix trend{};               // the trend's whitened terms at those samples
   double stiffness = 0;
   double bias = 0;    // the distance from their samples' means to their values
   double spread = 0;  // bounds the other rows' misfit from a function of norm 1

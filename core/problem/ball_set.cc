@@ -146,8 +146,8 @@ class BallSet final : public FeasibleSet {
     if (spectrum == nullptr) return nullptr;
     once_.at(level)([&] {
       const SpectralModel plain(*spectrum, ball_, delta_);
-      const Spectrum& stiff = spectra_.at(level).emplace(
-          spectrum->with_stiff_trend((plain.wide_epsilon + plain.trend_readings) / plain.wide_delta));
+      const Spectrum& stiff = spectra_.at(level).emplace(spectrum->with_stiff_trend(
+          (plain.wide_epsilon + plain.trend_readings) / plain.wide_delta));
       Examination& found =
           levels_.at(level).emplace(SpectralLevel{dataset_,
                                                   level,
@@ -184,7 +184,10 @@ std::shared_ptr<const Dataset> with_raised_scales(const Setting& setting) {
   if (sigma.size() == 0 || setting.assumptions.epsilon == 0) return nullptr;
   const double size =
       setting.assumptions.delta * design.scales().maxCoeff() / setting.assumptions.epsilon;
-  const double least = kLeastSigmaShare * typical_sigma(sigma, 1e-12 * size, size);
+  const double typical = typical_sigma(sigma, 1e-12 * size, size);
+  if (typical == 0) return nullptr;
+  // Raising costs the share's square, and rounding the signal-to-noise ratio over the share.
+  const double least = typical * std::max(kLeastSigmaShare, std::cbrt(1e-18 * size / typical));
   if (least <= std::max(sigma.minCoeff(), 2 * design.coarsening().least_sigma)) return nullptr;
   return setting.dataset.coarsened({least, design.coarsening().least_ulps});
 }
