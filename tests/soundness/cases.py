@@ -7,6 +7,7 @@ import numpy as np
 import references
 import truth
 from flint import arb
+from normal import Normal
 from spaces import Array, Space
 from truth import exactly
 
@@ -25,10 +26,11 @@ class Case:
     parameters: dict[str, Any]  # of the regressor
     X: Any
     y: Array
-    reference: references.Reference
+    reference: references.Reference | Normal
     questions: list[Question]
     fit_options: dict[str, Any] = field(default_factory=dict)
     least: arb = field(init=False)  # the smallest delta that fits
+    size: str = "delta"  # the parameter that the reference takes as its delta
 
     def __post_init__(self) -> None:
         self.least = self.reference.smallest_delta(self.parameters["epsilon"])
@@ -41,7 +43,7 @@ def with_delta(rng: Random, case: Case, norm: float) -> Case:
     delta = max(norm, least) * 10 ** rng.uniform(0, 1.5)
     if least > 0 and rng.random() < 0.4:
         delta = least * (1 + rng.choice([1, 1, 1, -0.5]) * 10 ** rng.uniform(-8, 0))
-    case.parameters["delta"] = float(delta)
+    case.parameters[case.size] = float(delta)
     return case
 
 
@@ -64,7 +66,7 @@ def random_function(rng: Random, space: Space, places: Array) -> tuple[Array, fl
 def random_scales(rng: Random, n: int, noise: str) -> dict[str, Array]:
     if rng.random() < 0.25:
         return {"sigma": 10 ** rng.uniform(-1.5, 1.5, n)}
-    if noise == "l2" and rng.random() < 0.2:
+    if noise != "linf" and rng.random() < 0.2:
         root = np.eye(n) + rng.normal(size=(n, n)) / np.sqrt(n)
         return {"covariance": (root @ root.T + (root @ root.T).T) / 2}
     return {}

@@ -14,13 +14,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import assumption_kinds
 import large_kinds
 import numpy as np
 import small_kinds
 import truth
 from cases import Case, Question, Random
 from flint import arb
-from references import Markov
+from normal import Normal
+from references import Excesses, Markov, outside
 
 from hypercircle import Bracket, HypercircleRegressor, InfeasibleError
 
@@ -39,6 +41,16 @@ ROUND: dict[Callable[[Random], Case], int] = {
     small_kinds.grid: 2,
     small_kinds.exact_readings: 3,
     small_kinds.unequal_scales: 3,
+    assumption_kinds.rational_quadratic: 2,
+    assumption_kinds.normal_each: 3,
+    assumption_kinds.normal_all: 1,
+    assumption_kinds.normal_adaptive: 2,
+    assumption_kinds.new_readings: 2,
+    assumption_kinds.plain_trend: 4,
+    assumption_kinds.trend_inputs: 2,
+    assumption_kinds.trend_edges: 3,
+    assumption_kinds.trend_solvers: 2,
+    assumption_kinds.limits: 3,
     large_kinds.repeats: 3,
     large_kinds.two_readings: 1,
     large_kinds.polynomials: 2,
@@ -56,6 +68,8 @@ class Fault(NamedTuple):
 
 
 def bracket_faults(case: Case, needed: Bracket) -> Iterator[Fault]:
+    if case.size != "delta":
+        return  # the bracket is in units of the library's own kernel
     slack = 1 + 1e5 * truth.AGREEMENT
     if (
         needed.low > case.least * slack
@@ -65,14 +79,23 @@ def bracket_faults(case: Case, needed: Bracket) -> Iterator[Fault]:
         yield Fault(STATEMENT, f"the least delta is {float(case.least)!r}, outside {needed}")
 
 
+def adaptive_is_empty(case: Case, delta: float, epsilon: float) -> bool:
+    return isinstance(case.reference, Normal) and case.reference.is_empty(delta, epsilon)
+
+
 def refusal_faults(case: Case, error: InfeasibleError) -> Iterator[Fault]:
-    delta = case.parameters["delta"]
+    delta, epsilon = case.parameters[case.size], case.parameters["epsilon"]
+    offered = error.smallest_limit if error.limit else error.smallest_delta
+    for remedy in ((offered, epsilon), (delta, error.smallest_epsilon)):
+        if math.isfinite(sum(remedy)) and adaptive_is_empty(case, *remedy):
+            yield Fault(STATEMENT, f"the offered delta and epsilon {remedy} leave no function")
     if case.least <= delta:
-        yield Fault(REFUSAL, f"delta is {delta!r}, and {float(case.least)!r} fits")
+        if not adaptive_is_empty(case, delta, epsilon):
+            yield Fault(REFUSAL, f"delta is {delta!r}, and {float(case.least)!r} fits")
         return
     yield from bracket_faults(case, error.delta_needed)
-    if case.least > error.smallest_delta:
-        yield Fault(STATEMENT, f"the offered delta {error.smallest_delta!r} does not fit")
+    if case.least > offered:
+        yield Fault(STATEMENT, f"the offered {case.size} {offered!r} does not fit")
     if isinstance(case.reference, Markov):
         return  # its truth is known only for exact data
     fits = case.reference.smallest_delta
@@ -82,22 +105,32 @@ def refusal_faults(case: Case, error: InfeasibleError) -> Iterator[Fault]:
         yield Fault(STATEMENT, f"an epsilon below {error.epsilon_needed} fits")
 
 
+def excesses(
+    case: Case, question: Question, query: truth.Functional, lower: arb, upper: arb
+) -> Excesses:
+    """For an interval of f − offset."""
+    delta, epsilon = case.parameters[case.size], case.parameters["epsilon"]
+    scale = question.options.get("sigma", 1.0) if question.options.get("reading") else None
+    if isinstance(case.reference, Normal):
+        intervals = 1 if "weights" in question.options else len(question.X)
+        return case.reference.excesses(query, delta, epsilon, intervals, scale, lower, upper)
+    return outside(case.reference.ends(query, delta, epsilon), epsilon * arb(scale or 0), lower, upper)
+
+
 def end_faults(
     case: Case, model: HypercircleRegressor, question: Question, tally: Counter[str]
 ) -> Iterator[Fault]:
     got = model.bound(question.X, **question.options)
     for row, query in question.checked.items():
-        lower, upper, doubt = case.reference.ends(query, model.delta_, model.epsilon_)
         shift = arb(model.offset_) * sum(weight for weight, _ in query)
-        for excess in (
-            lower + shift - float(got.lower[row]),
-            float(got.upper[row]) - shift - upper,
-        ):
-            if not -doubt <= excess.mid() <= float(got.gap[row]) + doubt:
+        lower, upper = (float(end[row]) - shift for end in (got.lower, got.upper))
+        found = excesses(case, question, query, lower, upper)
+        for excess in found.ends:
+            if not -found.doubt <= excess.mid() <= float(got.gap[row]) + found.doubt:
                 yield Fault(
                     INSIDE if excess.mid() < 0 else BEYOND,
                     f"{question.name} {row}: {float(excess):.3e} outside, with gap "
-                    f"{got.gap[row]:.3e} and true width {float(upper - lower):.3e}",
+                    f"{got.gap[row]:.3e} and true width {float(found.width):.3e}",
                 )
         tally["ends"] += 2
         tally["loose"] += 0 if got.ok[row] else 2
@@ -108,7 +141,8 @@ def case_faults(case: Case, tally: Counter[str]) -> Iterator[Fault]:
         model = HypercircleRegressor(**case.parameters, threads=1)
         model.fit(case.X, case.y, **case.fit_options)
         yield from bracket_faults(case, model.delta_needed_)
-        if case.least > model.delta_:
+        delta = case.parameters[case.size]
+        if case.least > delta or adaptive_is_empty(case, delta, model.epsilon_):
             tally["unproven"] += 1  # nothing fits, so every interval is valid
             return
         for question in case.questions:
@@ -164,7 +198,7 @@ def table(tallies: dict[str, Counter[str]]) -> str:
     columns += [INSIDE, BEYOND, REFUSAL, STATEMENT, NO_TRUTH]
     rows = {"": {column: column for column in columns}, **tallies, "all": total}
     return "\n".join(
-        f"{name:18}" + "".join(f"{row[c]:>{max(len(c), 5) + 2}}" for c in columns)
+        f"{name:19}" + "".join(f"{row[c]:>{max(len(c), 5) + 2}}" for c in columns)
         for name, row in rows.items()
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import truth
 from flint import arb
@@ -17,6 +17,18 @@ class Reference(Protocol):
 
     def ends(self, query: truth.Functional, delta: float, epsilon: float) -> tuple[arb, arb, arb]:
         """The lower and upper ends for f − offset, and how far they may be wrong."""
+
+
+class Excesses(NamedTuple):
+    ends: list[arb]  # how far outside the truth each lies, which must be from 0 to the gap
+    doubt: arb
+    width: arb  # the true one
+
+
+def outside(ends: tuple[arb, arb, arb], margin: arb, lower: arb, upper: arb) -> Excesses:
+    """`margin` widens the true ends, for a new reading."""
+    low, high, doubt = ends
+    return Excesses([low - margin - lower, upper - high - margin], doubt, high - low + 2 * margin)
 
 
 @dataclass
@@ -45,10 +57,10 @@ class Reduced:
         assert small is not None
         k, k00 = small.problem.section(query)
         below, above = (
-            small.problem.upper(k, k00, [sign * v for v in small.d], arb(delta), small.epsilon)
+            small.problem.upper(k, k00, [sign * v for v in small.d], arb(delta), small.epsilon)[0]
             for sign in (-1, 1)
         )
-        return -below, above, 10 * delta * small.problem.accuracy(k00)
+        return -below, above, 10 * small.problem.accuracy(k00, arb(delta), small.epsilon)
 
 
 def diagonal(variances: truth.Vector) -> list[truth.Vector]:

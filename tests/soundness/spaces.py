@@ -31,6 +31,9 @@ def random_family(
     parameters: list[float] = []
     if name in RADIAL:
         parameters = (unit * 10 ** rng.uniform(-1.2, 1, rng.choice([1, inputs]))).tolist()
+    elif name == "rational_quadratic":
+        scales = unit * 10 ** rng.uniform(-1.2, 1, rng.choice([1, inputs]))
+        parameters = [10 ** rng.uniform(*rng.choice([(-1, 1), (-6, 6)])), *scales.tolist()]
     elif name == "periodic":
         parameters = [10 ** rng.uniform(-0.5, 0.5), unit * 10 ** rng.uniform(-3, 0.3)]
     elif name in ("polynomial", "sobolev"):

@@ -1,4 +1,4 @@
-"""True interval ends in 768-bit arithmetic, with no code or method of rounding from the library.
+"""True interval ends in 1280-bit arithmetic, with no code or method of rounding from the library.
 
 An end is accepted only when a function that fits reaches what a dual vector bounds, to 25 digits.
 """
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, ctx
 
-ctx.prec = 768
+ctx.prec = 1280
 Point = Sequence[arb]
 Kernel = Callable[[Point, Point], arb]
 Functional = list[tuple[arb, Point]]  # Σ weight·f(point)
@@ -66,8 +66,11 @@ def family(name: str, parameters: Sequence[float]) -> Kernel:
         if name == "periodic":
             sines = [(arb.pi() * d / p[1]).sin() for d in differences]
             return (-2 * dot(sines, sines) / (p[0] * p[0])).exp()
-        scaled = [d / p[j % len(p)] for j, d in enumerate(differences)]
+        scales = p[1:] if name == "rational_quadratic" else p
+        scaled = [d / scales[j % len(scales)] for j, d in enumerate(differences)]
         r2 = dot(scaled, scaled)
+        if name == "rational_quadratic":
+            return (1 + r2 / (2 * p[0])) ** -p[0]
         if name == "gaussian":
             return (-r2 / 2).exp()
         s = (int(name[6]) * r2).mid().sqrt()
@@ -95,13 +98,14 @@ class Problem:
         self.gram = [[kernel(x, y).mid() for y in points] for x in points]
         for i, row in enumerate(self.gram):
             row[i] = (row[i] * (1 + WHITE)).mid()
+        self.scale = self.gram[0][0]
         self.gram_matrix, self.noise_matrix = arb_mat(self.gram), arb_mat(noise)
         self.sigma = [noise[i][i].sqrt().mid() for i in range(len(points))]
 
     def section(self, query: Functional) -> tuple[Vector, arb]:
         k = [sum(w * self.kernel(x, t) for w, x in query).mid() for t in self.points]
         k00 = sum(v * w * self.kernel(x, y) for v, x in query for w, y in query)
-        return k, (k00 + WHITE * (k00 + self.gram[0][0])).mid()
+        return k, (k00 + WHITE * (k00 + self.scale)).mid()
 
     def noise_norm(self, residual: Vector) -> arb:
         if self.linf:
@@ -120,7 +124,7 @@ class Problem:
 
     def root(self, rising: Callable[[arb], arb]) -> arb:
         """Where an increasing function of log λ crosses 0, by bisection and then false position."""
-        centre = (self.gram[0][0] / max(self.sigma) ** 2).log().mid()
+        centre = (self.scale / max(self.sigma) ** 2).log().mid()
         low, high = centre - 260, centre + 120
         below, above = rising(low), rising(high)
         if not below < 0 < above:
@@ -199,11 +203,12 @@ class Problem:
             sides[worst] = 1 if misses[worst] > 0 else -1
         raise ArithmeticError("the search for contacts did not end")
 
-    def accuracy(self, k00: arb) -> arb:
-        """Of an end, for each unit of delta. The second term covers the white noise."""
-        return AGREEMENT * (k00 + self.gram[0][0] * arb(10) ** -30).sqrt()
+    def accuracy(self, k00: arb, delta: arb, epsilon: arb) -> arb:
+        """Of an end. The second term covers the white noise."""
+        return AGREEMENT * delta * (k00 + self.scale * arb(10) ** -30).sqrt()
 
-    def upper(self, k: Vector, k00: arb, d: Vector, delta: arb, epsilon: arb) -> arb:
+    def upper(self, k: Vector, k00: arb, d: Vector, delta: arb, epsilon: arb) -> tuple[arb, Vector]:
+        """The end, and the dual vector that attains it."""
         c, tau = (self.contacts if self.linf else self.along_curve)(k, k00, d, delta, epsilon)
         values = [k[i] - dot(row, c) for i, row in enumerate(self.gram)]
         norm = (k00 - dot(c, k) - dot(c, values)).sqrt()
@@ -212,7 +217,7 @@ class Problem:
         if not (
             norm / tau < delta * (1 + AGREEMENT)
             and misfit < epsilon * (1 + AGREEMENT)
-            and abs(bound - (k00 - dot(c, k)) / tau) < delta * self.accuracy(k00)
+            and abs(bound - (k00 - dot(c, k)) / tau) < self.accuracy(k00, delta, epsilon)
         ):
             raise ArithmeticError("the primal and dual values disagree")
-        return bound.mid()
+        return bound.mid(), c

@@ -167,7 +167,12 @@ void bind_models(nb::module_& module) {
       .value("quadratic", Trend::quadratic);
 
   nb::class_<Assumptions>(module, "Assumptions")
-      .def(nb::init<double, double, Noise, double, Scope>());
+      .def(nb::init<double, double, Noise, double, Scope>())
+      .def("guarantee", guarantee);
+  module.def("spline_space", [](nb::handle problem, int order) {
+    const SplineSpace space = spline_space(to_samples(problem), order);
+    return nb::make_tuple(space.kernel.expression(), space.trend, space.delta_per_limit);
+  });
 
   nb::class_<Kernel>(module, "Kernel")
       .def_static("parse", &Kernel::parse)

@@ -49,10 +49,11 @@ plot::Labels plot_labels(const Samples& samples, const std::vector<std::string>&
 
 void make_plot(plot::ResultPlot* room, const Basis& basis, const std::vector<std::string>& inputs,
                const std::vector<Index>& dates, const std::string& response,
-               const std::string& title, bool estimated) {
+               const std::string& title, const std::string& subtitle, bool estimated) {
   plot::Labels labels = plot_labels(basis.samples(), inputs, dates);
   labels.response = response;
   labels.title = title;
+  labels.subtitle = subtitle;
   labels.estimated = estimated;
   new (room) plot::ResultPlot(std::move(labels));
 }

@@ -1,5 +1,6 @@
 """What can go wrong in a call. Other bad input is a plain ValueError."""
 
+import decimal
 import math
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ class InfeasibleError(ValueError):
     problem feasible. Each is infinite if no such value was found. The least values that would do
     lie in ``delta_needed`` and ``epsilon_needed``. ``rows`` are the samples, counted from 0, that
     weigh most in the proof.
+
+    If a slope or curvature stood for delta, ``limit`` is its name and ``smallest_limit`` works.
     """
 
     def __init__(
@@ -29,11 +32,27 @@ class InfeasibleError(ValueError):
         self.delta_needed = Bracket(*delta_needed)
         self.epsilon_needed = Bracket(*epsilon_needed)
         self.rows = list(rows)
+        self.limit: str | None = None
+        self.smallest_limit = math.inf
+        self.noise: str | None = None
+
+    def _restate(self, noise: str, limit: tuple[str, float] | None) -> None:
+        """In the terms of the user's parameters. ``limit`` has the delta for each of its units."""
+        self.noise = noise
+        if limit is not None:
+            self.limit, unit = limit
+            upward = decimal.Context(prec=6, rounding=decimal.ROUND_CEILING)
+            # The margin covers the rounding of this quotient, and of the product that undoes it.
+            least = self.smallest_delta / unit * (1 + 1e-15)
+            self.smallest_limit = float(upward.create_decimal_from_float(least))
 
     def __str__(self) -> str:
-        remedies = {"epsilon": self.smallest_epsilon, "delta": self.smallest_delta}
+        size = self.smallest_limit if self.limit else self.smallest_delta
+        remedies = {"epsilon": self.smallest_epsilon, self.limit or "delta": size}
         found = [f"{name}={value!r}" for name, value in remedies.items() if math.isfinite(value)]
         text = "no function fits the samples and the assumptions"
+        if self.noise == "normal":
+            text += ", with errors that are plausible for a deviation of epsilon"
         if found:
             text += f"; one would with {' or '.join(found)}"
         if self.rows:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, TypeAlias, overload
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from hypercircle import _core
@@ -14,7 +15,7 @@ from hypercircle._internal import checks
 from hypercircle._internal.checks import Array, Column
 from hypercircle._internal.estimates import estimate
 from hypercircle._internal.estimator import KernelEstimator, Trend, means
-from hypercircle._internal.problem import CONFIDENCE, Fitted, KernelLike, Problem
+from hypercircle._internal.problem import CONFIDENCE, LIMITS, Fitted, KernelLike, Problem, with_limit
 from hypercircle._internal.questions import ask, is_dask
 from hypercircle.errors import TuningWarning
 from hypercircle.results import Bounds, Bracket, Picture, Text, Witness, Witnesses
@@ -70,6 +71,9 @@ class HypercircleRegressor(KernelEstimator):
     trend : "none", "constant", "linear" or "quadratic", optional
         A polynomial in the inputs that is added to f, and that delta does not limit. By default
         there is none, unless the kernel is tuned and finds one.
+    slope, curvature : float, optional
+        In place of a kernel, delta and trend, for one input: a limit on the root mean square of
+        f′ or f″ across the samples' range. Queries must then lie in that range.
     offset : float, optional
         By default 0, or the mean of y if the kernel or delta is tuned.
     log : input, list of inputs or "tune", optional
@@ -97,6 +101,8 @@ class HypercircleRegressor(KernelEstimator):
     assist: Assist = "full"
     confidence: float = CONFIDENCE
     scope: Scope = "each"
+    slope: float | None = None
+    curvature: float | None = None
 
     def __init__(
         self,
@@ -108,6 +114,8 @@ class HypercircleRegressor(KernelEstimator):
         confidence: float = CONFIDENCE,
         scope: Scope = "each",
         trend: Trend | None = None,
+        slope: float | None = None,
+        curvature: float | None = None,
         offset: float | None = None,
         log: Column | Sequence[Column] | None = None,
         solver: SolverLike = "auto",
@@ -126,6 +134,8 @@ class HypercircleRegressor(KernelEstimator):
         self.confidence = confidence
         self.scope = scope
         self.trend = trend
+        self.slope = slope
+        self.curvature = curvature
         self.offset = offset
         self.log = log
         self.solver = solver
@@ -151,7 +161,7 @@ class HypercircleRegressor(KernelEstimator):
         """
         problem = self._problem(X, y, sigma, covariance)
         self._solving().prepare(self.noise)
-        names = ("kernel", "delta", "epsilon")
+        names = ("epsilon",) if problem.limit else ("kernel", "delta", "epsilon")
         missing = [name for name in names if getattr(self, name) is None]
         if not missing and not any(means(getattr(self, name), "tune") for name in names):
             self._assume(problem)
@@ -168,13 +178,41 @@ class HypercircleRegressor(KernelEstimator):
             warnings.warn(doubt, TuningWarning, stacklevel=2)
         return self
 
+    def _limit(self) -> str | None:
+        """The name of the physical limit that stands for the kernel, if one does."""
+        given = [name for name in LIMITS if getattr(self, name) is not None]
+        if not given:
+            return None
+        others = [name for name in ("kernel", "delta", "trend") if getattr(self, name) is not None]
+        if clashes := given[1:] + others:
+            raise ValueError(
+                f"{given[0]} sets the kernel, delta and the trend: leave out {', '.join(clashes)}"
+            )
+        return given[0]
+
+    def _problem(
+        self, X: ArrayLike, y: ArrayLike, sigma: ArrayLike | None, covariance: ArrayLike | None
+    ) -> Problem:
+        problem, limit = super()._problem(X, y, sigma, covariance), self._limit()
+        return problem if limit is None else with_limit(problem, limit)
+
+    def _delta(self, problem: Problem) -> Bound:
+        if problem.limit is None:
+            return self.delta
+        name, unit = problem.limit
+        limit = checks.number(name, getattr(self, name))
+        if not 0 <= limit < math.inf:
+            raise ValueError(f"{name} must be finite and not negative, but is {limit}")
+        return limit * unit
+
     def _estimate(self, problem: Problem) -> _core.Tuning:
-        self._state, tuning = estimate(problem, self.get_params(deep=False))
+        parameters = self.get_params(deep=False) | {"delta": self._delta(problem)}
+        self._state, tuning = estimate(problem, parameters)
         return tuning
 
     def _assume(self, problem: Problem, source: Fitted | None = None) -> None:
-        names = ("delta", "epsilon", "confidence")
-        numbers = {name: checks.number(name, getattr(self, name)) for name in names}
+        given = dict(delta=self._delta(problem), epsilon=self.epsilon, confidence=self.confidence)
+        numbers = {name: checks.number(name, value) for name, value in given.items()}
         basis, estimated = (source.basis(), source.estimated) if source else (None, False)
         words = {"noise": self.noise, "scope": self.scope, "estimated": estimated}
         state = Fitted(problem, numbers | words, basis)
@@ -196,22 +234,30 @@ class HypercircleRegressor(KernelEstimator):
         *,
         confidence: float | None = None,
         scope: Scope | None = None,
+        slope: float | None = None,
+        curvature: float | None = None,
     ) -> Self:
         """A fitted copy with other assumptions, which shares this one's factorisation."""
         fitted, problem = self._fitted, self._fitted.problem
         kind = fitted.numbers["noise"] if noise is None else noise
         kept = (fitted.confidence, fitted.scope) if kind == "normal" else (CONFIDENCE, "each")
         other = copy.copy(self).set_params(
-            kernel=problem.kernel,
             offset=problem.offset,
             log=problem.log or None,
-            delta=self.delta_ if delta is None else delta,
             epsilon=self.epsilon_ if epsilon is None else epsilon,
             noise=kind,
             confidence=kept[0] if confidence is None else confidence,
             scope=kept[1] if scope is None else scope,
-            trend=None if problem.trend == "none" else problem.trend,
         )
+        sizes = {"delta": delta, "slope": slope, "curvature": curvature}
+        own = problem.limit[0] if problem.limit else "delta"
+        if foreign := [name for name, size in sizes.items() if name != own and size is not None]:
+            raise ValueError(f"this model was fitted with {own}: fit another for {foreign[0]}")
+        if problem.limit is None:
+            trend = None if problem.trend == "none" else problem.trend
+            other.set_params(kernel=problem.kernel, delta=self.delta_, trend=trend)
+        if sizes[own] is not None:
+            other.set_params(**{own: sizes[own]})
         other._assume(problem, self._fitted)
         return other  # type: ignore[no-any-return]
 
@@ -228,7 +274,8 @@ class HypercircleRegressor(KernelEstimator):
 
         With ``return_interval``, which a ``Pipeline`` passes on: ``(midpoint, lower, upper)``.
         Other keywords are those of ``bound``. A precomputed kernel has no midpoint without ``k00``,
-        as under cross-validation. The result is then the smallest function that fits.
+        as under cross-validation. The result is then the smallest function that fits, or with
+        normal noise or a trend, the ridge fit with ``rho = (epsilon / delta)²``.
         """
         query = _keywords(query)
         if self._fitted.problem.precomputed and not return_interval and not query:
@@ -238,8 +285,11 @@ class HypercircleRegressor(KernelEstimator):
 
     def _smallest_values(self, X: Any) -> Array:
         fitted, solving = self._fitted, self._solving()
-        if self.epsilon_ == 0:
-            return self._ridge_values(Fitted(fitted.problem, {"rho": 0.0}, fitted.basis()), X)
+        plain = fitted.numbers["noise"] != "normal" and fitted.problem.trend == "none"
+        if self.epsilon_ == 0 or not plain:
+            # Delta may be 0. The library takes numbers up to 1e60.
+            rho = min(self.epsilon_ / max(self.delta_, 1e-60), 1e30) ** 2
+            return self._ridge_values(Fitted(fitted.problem, {"rho": rho}, fitted.basis()), X)
         _, settings = solving.prepare(fitted.numbers["noise"])
         rows = X if is_dask(X) else self._points(X).values
         return self.offset_ + rows @ fitted.smallest_function(settings, solving.threads)
@@ -307,9 +357,29 @@ class HypercircleRegressor(KernelEstimator):
             raise ValueError(f"end must be 'lower' or 'upper', not {end!r}")
         return Text(_core.cone_file(*self._call(X, query), end == "lower"))
 
-    def plot(self, X: ArrayLike, *, derivative: Column | None = None) -> Picture:
-        """The band over one input, or maps of the midpoint and the width over two."""
-        return self._draw(X, derivative, self._solving())
+    def plot(
+        self,
+        X: ArrayLike,
+        *,
+        derivative: Column | None = None,
+        reading: bool = False,
+        sigma: float | None = None,
+    ) -> Picture:
+        """The band over one input, or maps of the midpoint and the width over two.
+
+        Points are added between distant queries, and ``scope="all"`` counts those too.
+        """
+        scale = None if sigma is None else checks.number("a plot's sigma", sigma)
+        rows = np.asarray(X) if is_dask(X) else X
+        question = self._question(rows, derivative, reading=reading, sigma=scale)
+        parts = self._drawn_points(question)
+        drawn = sum(len(points.values) for points in parts)
+        solving = dataclasses.replace(self._solving(), intervals_in_all=drawn)
+        return self._draw(question, parts, solving, self.guarantee(reading))
+
+    def guarantee(self, reading: bool = False) -> str:
+        """What the intervals promise if the assumptions are true, in one sentence."""
+        return self._fitted.assumptions().guarantee(bool(reading))
 
     @property
     def kernel_(self) -> KernelLike:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from hypercircle import _core
@@ -10,6 +11,7 @@ from hypercircle._internal import checks
 from hypercircle._internal.checks import Array, Column
 from hypercircle._internal.estimator import KernelEstimator, Trend
 from hypercircle._internal.problem import Fitted, KernelLike
+from hypercircle._internal.questions import is_dask
 from hypercircle.regressor import NoiseNorm
 from hypercircle.results import Picture
 
@@ -67,7 +69,8 @@ class HypercircleRidge(KernelEstimator):
 
     def plot(self, X: ArrayLike, *, derivative: Column | None = None) -> Picture:
         """The fit over one or two inputs."""
-        return self._draw(X, derivative, self._ridge_answer())
+        question = self._question(np.asarray(X) if is_dask(X) else X, derivative)
+        return self._draw(question, self._drawn_points(question), self._ridge_answer())
 
     def assumptions(self, alpha: float, noise: NoiseNorm = "l2") -> dict[str, Any]:
         """The paper's rule, as keywords for ``HypercircleRegressor``.

@@ -8,7 +8,7 @@ import numpy as np
 from hypercircle import _core
 from hypercircle._internal import checks
 from hypercircle._internal.estimator import means
-from hypercircle._internal.problem import Fitted, Problem, make_kernel
+from hypercircle._internal.problem import Fitted, Problem, make_kernel, own_terms
 
 
 def estimate(problem: Problem, parameters: dict[str, Any]) -> tuple[Fitted, _core.Tuning]:
@@ -26,8 +26,9 @@ def estimate(problem: Problem, parameters: dict[str, Any]) -> tuple[Fitted, _cor
     confidence = checks.number("confidence", parameters["confidence"])
     scope = checks.choice("scope", parameters["scope"], _core.Scope)
     known = (noise, kernel, delta, epsilon, offset, never_log)
-    find_trend = parameters["trend"] is None
-    tuning = _core.tune(seen, *known, threads, confidence, scope, find_trend)
+    find_trend = parameters["trend"] is None and problem.limit is None
+    with own_terms(problem, noise.name):
+        tuning = _core.tune(seen, *known, threads, confidence, scope, find_trend)
 
     chosen = dataclasses.replace(
         problem,

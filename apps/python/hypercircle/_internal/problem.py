@@ -1,9 +1,10 @@
 """Samples and a kernel as plain data, and what the library builds from them on first use."""
 
+import contextlib
 import dataclasses
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,11 +14,13 @@ from hypercircle import _core
 from hypercircle._internal.accuracy import coarseness, double_ulps
 from hypercircle._internal.checks import Array, choice, floats
 from hypercircle._internal.points import Kind, read_points
+from hypercircle.errors import InfeasibleError
 
 # An expression, "precomputed", or a function from two sets of points to their kernel matrix.
 KernelLike: TypeAlias = str | Callable[[Array, Array], ArrayLike]
 PRECOMPUTED = "precomputed"
 CONFIDENCE = 0.95
+LIMITS = {"slope": 1, "curvature": 2}  # the order of the derivative
 
 
 @dataclasses.dataclass
@@ -37,6 +40,7 @@ class Problem:
     times: dict[int, Kind] | None = None  # the inputs that were dates or durations
     coarseness: float = 1.0  # of the Gram matrix's own type
     trend: str = "none"
+    limit: tuple[str, float] | None = None  # "slope" or "curvature", and delta for each unit of it
 
     @property
     def trend_kind(self) -> _core.Trend:
@@ -49,6 +53,22 @@ class Problem:
     @property
     def gram_ulps(self) -> float:
         return double_ulps(self.kernel_ulps, self.coarseness)
+
+
+@contextlib.contextmanager
+def own_terms(problem: Problem, noise: str) -> Iterator[None]:
+    """Lets a refusal speak of the parameters that the user gave."""
+    try:
+        yield
+    except InfeasibleError as error:
+        error._restate(noise, problem.limit)
+        raise
+
+
+def with_limit(problem: Problem, name: str) -> Problem:
+    """With the kernel and trend under which delta is a multiple of that limit."""
+    kernel, trend, unit = _core.spline_space(problem, LIMITS[name])
+    return dataclasses.replace(problem, kernel=kernel, trend=trend.name, limit=(name, unit))
 
 
 def make_kernel(problem: Problem) -> _core.Kernel:
@@ -134,7 +154,8 @@ class Fitted:
     def model(self, threads: int = 0) -> _core.Model:
         with self._lock:
             if self._model is None:
-                self._model = _core.Model.make(self.basis(), self.assumptions(), threads)
+                with own_terms(self.problem, self.numbers["noise"]):
+                    self._model = _core.Model.make(self.basis(), self.assumptions(), threads)
             return self._model
 
     def ridge(self, threads: int = 0) -> _core.Ridge:
