@@ -114,7 +114,9 @@ def excesses(
     if isinstance(case.reference, Normal):
         intervals = 1 if "weights" in question.options else len(question.X)
         return case.reference.excesses(query, delta, epsilon, intervals, scale, lower, upper)
-    return outside(case.reference.ends(query, delta, epsilon), epsilon * arb(scale or 0), lower, upper)
+    return outside(
+        case.reference.ends(query, delta, epsilon), epsilon * arb(scale or 0), lower, upper
+    )
 
 
 def end_faults(

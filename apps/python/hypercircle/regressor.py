@@ -15,7 +15,14 @@ from hypercircle._internal import checks
 from hypercircle._internal.checks import Array, Column
 from hypercircle._internal.estimates import estimate
 from hypercircle._internal.estimator import KernelEstimator, Trend, means
-from hypercircle._internal.problem import CONFIDENCE, LIMITS, Fitted, KernelLike, Problem, with_limit
+from hypercircle._internal.problem import (
+    CONFIDENCE,
+    LIMITS,
+    Fitted,
+    KernelLike,
+    Problem,
+    with_limit,
+)
 from hypercircle._internal.questions import ask, is_dask
 from hypercircle.errors import TuningWarning
 from hypercircle.results import Bounds, Bracket, Picture, Text, Witness, Witnesses

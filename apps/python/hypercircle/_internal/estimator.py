@@ -209,7 +209,9 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             name, unit = problem.limit
             title = f"root mean square {name} at most {fitted.numbers['delta'] / unit:g}"
         dates = [column for column, kind in (problem.times or {}).items() if kind == "date"]
-        return _core.Plot(fitted.basis(), inputs, dates, response, title, subtitle, fitted.estimated)
+        return _core.Plot(
+            fitted.basis(), inputs, dates, response, title, subtitle, fitted.estimated
+        )
 
     def _drawn_points(self, question: Question) -> list[Points]:
         """The given points, and more where a straight line between them could cut into the band."""
