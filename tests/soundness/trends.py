@@ -33,6 +33,8 @@ def monomials(trend: str | None, origin: Point, unit: float) -> Terms:
 
 
 class Trended(truth.Problem):
+    most_log_penalty = 240  # reaches 1/NO_DELTA², and stays below the stiffness
+
     def __init__(
         self,
         kernel: truth.Kernel,

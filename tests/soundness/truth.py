@@ -93,6 +93,8 @@ def solve(matrix: list[Vector] | arb_mat, *columns: Vector) -> list[Vector]:
 class Problem:
     """Rows with noise of covariance `noise`. Under linf only its diagonal counts."""
 
+    most_log_penalty = 120
+
     def __init__(self, kernel: Kernel, points: list[Point], noise: list[Vector], linf: bool):
         self.kernel, self.points, self.noise, self.linf = kernel, points, noise, linf
         self.gram = [[kernel(x, y).mid() for y in points] for x in points]
@@ -125,7 +127,7 @@ class Problem:
     def root(self, rising: Callable[[arb], arb]) -> arb:
         """Where an increasing function of log λ crosses 0, by bisection and then false position."""
         centre = (self.scale / max(self.sigma) ** 2).log().mid()
-        low, high = centre - 260, centre + 120
+        low, high = centre - 260, centre + self.most_log_penalty
         below, above = rising(low), rising(high)
         if not below < 0 < above:
             return low if below >= 0 else high
