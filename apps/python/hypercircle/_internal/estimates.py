@@ -20,7 +20,9 @@ def estimate(problem: Problem, parameters: dict[str, Any]) -> tuple[Fitted, _cor
     seen = _by_index(problem) if problem.precomputed else problem
     kernel = None if means(seen.kernel, "tune") else make_kernel(seen)
     # A logarithm rules out later queries at or below 0, so it is tried only on request.
-    never_log = [] if means(parameters["log"], "tune") else list(range(seen.x.shape[1]))
+    # It would also change what a limit on the slope or curvature means.
+    try_logs = means(parameters["log"], "tune") and problem.limit is None
+    never_log = [] if try_logs else list(range(seen.x.shape[1]))
     noise = checks.choice("noise", parameters["noise"], _core.Noise)
     threads = checks.thread_count(parameters["threads"])
     confidence = checks.number("confidence", parameters["confidence"])
