@@ -1,6 +1,7 @@
 import importlib.util
 import pickle
 from pathlib import Path
+from xml.etree import ElementTree
 
 import dask.array as da
 import numpy as np
@@ -92,21 +93,12 @@ def test_all_needs_to_know_how_many_lazy_queries_there_are():
         level(scope="all").bound(rows[rows[:, 0] > 0])
 
 
-def test_a_plot_under_all_counts_the_points_that_it_adds(monkeypatch):
-    from hypercircle.solvers import Solving
-
-    answer, uppers = Solving.__call__, []
-
-    def recorded(*arguments):
-        table = answer(*arguments)
-        uppers.extend(table.max(axis=1, where=np.arange(table.shape[1]) < 3, initial=0))
-        return table
-
-    monkeypatch.setattr(Solving, "__call__", recorded)
-    model = level(scope="all")
-    assert "95%" in model.plot(np.linspace(0, 3, 30)[:, None])
-    assert len(uppers) > 30
-    assert_allclose(uppers, 10 + norm.isf(0.025 / len(uppers)), rtol=1e-6)
+@pytest.mark.parametrize("reading", [False, True])
+def test_a_plot_says_what_holds(reading):
+    model = level(scope="all", confidence=0.9)
+    picture = model.plot(np.linspace(0, 3, 30)[:, None], reading=reading)
+    assert "90%" in model.guarantee(reading) != model.guarantee(not reading)
+    assert model.guarantee(reading) in " ".join(ElementTree.fromstring(picture).itertext())
 
 
 def test_a_reading_under_linf_is_wider_by_epsilon(model, queries):

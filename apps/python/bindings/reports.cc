@@ -49,11 +49,13 @@ plot::Labels plot_labels(const Samples& samples, const std::vector<std::string>&
 
 void make_plot(plot::ResultPlot* room, const Basis& basis, const std::vector<std::string>& inputs,
                const std::vector<Index>& dates, const std::string& response,
-               const std::string& title, const std::string& subtitle, bool estimated) {
+               const std::string& title, bool estimated,
+               const std::optional<Assumptions>& assumptions, bool readings) {
   plot::Labels labels = plot_labels(basis.samples(), inputs, dates);
   labels.response = response;
   labels.title = title;
-  labels.subtitle = subtitle;
+  labels.assumptions = assumptions;
+  labels.readings = readings;
   labels.estimated = estimated;
   new (room) plot::ResultPlot(std::move(labels));
 }
@@ -91,10 +93,11 @@ std::string cone_file(const Model& model, const HeldQueries& asked, const Settin
 }  // namespace
 
 void bind_reports(nb::module_& module) {
+  using nb::arg;
   module.attr("EXPERIMENT_TOLERANCE") = experiments::kTolerance;
   module.def("experiment", run_experiment);
   nb::class_<plot::ResultPlot>(module, "Plot")
-      .def("__init__", make_plot)
+      .def("__init__", make_plot, arg(), arg(), arg(), arg(), arg(), arg(), arg().none(), arg())
       .def("add", add_results)
       .def("missing_points",
            [](const plot::ResultPlot& picture) { return to_numpy(picture.missing_points(false)); })

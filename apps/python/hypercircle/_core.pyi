@@ -237,8 +237,9 @@ class Plot:
         dates: Sequence[int],
         response: str,
         title: str,
-        subtitle: str,
         estimated: bool,
+        assumptions: Assumptions | None,
+        readings: bool,
         /,
     ) -> None: ...
     def add(self, points: Array, table: Array, /) -> None: ...

@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, TypeAlias, overload
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hypercircle import _core
@@ -372,17 +371,9 @@ class HypercircleRegressor(KernelEstimator):
         reading: bool = False,
         sigma: float | None = None,
     ) -> Picture:
-        """The band over one input, or maps of the midpoint and the width over two.
-
-        Points are added between distant queries, and ``scope="all"`` counts those too.
-        """
+        """The band over one input, or maps of the midpoint and the width over two."""
         scale = None if sigma is None else checks.number("a plot's sigma", sigma)
-        rows = np.asarray(X) if is_dask(X) else X
-        question = self._question(rows, derivative, reading=reading, sigma=scale)
-        parts = self._drawn_points(question)
-        drawn = sum(len(points.values) for points in parts)
-        solving = dataclasses.replace(self._solving(), intervals_in_all=drawn)
-        return self._draw(question, parts, solving, self.guarantee(reading))
+        return self._draw(X, self._solving(), derivative=derivative, reading=reading, sigma=scale)
 
     def guarantee(self, reading: bool = False) -> str:
         """What the intervals promise if the assumptions are true, in one sentence."""

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hypercircle import _core
@@ -11,7 +10,6 @@ from hypercircle._internal import checks
 from hypercircle._internal.checks import Array, Column
 from hypercircle._internal.estimator import KernelEstimator, Trend
 from hypercircle._internal.problem import Fitted, KernelLike
-from hypercircle._internal.questions import is_dask
 from hypercircle.regressor import NoiseNorm
 from hypercircle.results import Picture
 
@@ -69,8 +67,7 @@ class HypercircleRidge(KernelEstimator):
 
     def plot(self, X: ArrayLike, *, derivative: Column | None = None) -> Picture:
         """The fit over one or two inputs."""
-        question = self._question(np.asarray(X) if is_dask(X) else X, derivative)
-        return self._draw(question, self._drawn_points(question), self._ridge_answer())
+        return self._draw(X, self._ridge_answer(), derivative=derivative)
 
     def assumptions(self, alpha: float, noise: NoiseNorm = "l2") -> dict[str, Any]:
         """The paper's rule, as keywords for ``HypercircleRegressor``.

@@ -197,37 +197,35 @@ class KernelEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         values: Array = ask(fit, question, self._ridge_answer(), 1)[:, 0]
         return values
 
-    def _blank_plot(self, derivative: int | None, subtitle: str = "") -> _core.Plot:
+    def _blank_plot(self, question: Question) -> _core.Plot:
         numbered = [f"x{i}" for i in range(self.n_features_in_)]
         inputs = list(getattr(self, "feature_names_in_", numbered))
         response = self._response
-        if derivative is not None:
-            response = f"d {response} / d {inputs[derivative]}"
+        if question.derivative is not None:
+            response = f"d {response} / d {inputs[question.derivative]}"
         fitted, problem = self._fitted, self._fitted.problem
         title = problem.kernel if isinstance(problem.kernel, str) else ""
         if problem.limit is not None:
             name, unit = problem.limit
             title = f"root mean square {name} at most {fitted.numbers['delta'] / unit:g}"
         dates = [column for column, kind in (problem.times or {}).items() if kind == "date"]
-        return _core.Plot(
-            fitted.basis(), inputs, dates, response, title, subtitle, fitted.estimated
-        )
+        assumed = None if "rho" in fitted.numbers else fitted.assumptions()
+        notes = (fitted.estimated, assumed, bool(question.reading))
+        return _core.Plot(fitted.basis(), inputs, dates, response, title, *notes)
 
-    def _drawn_points(self, question: Question) -> list[Points]:
-        """The given points, and more where a straight line between them could cut into the band."""
-        given, plot = question.rows, self._blank_plot(question.derivative)
-        plot.add(given.values, np.zeros((len(given.values), 1)))
-        if not len(more := plot.missing_points()):
-            return [given]
-        fixed = more == given.values[0]
-        return [given, Points(more, None if given.low is None else given.low[0] * fixed)]
-
-    def _draw(
-        self, question: Question, parts: list[Points], answer: Answer, subtitle: str = ""
-    ) -> Picture:
+    def _draw(self, X: ArrayLike, answer: Answer, **query: Any) -> Picture:
         fitted = self._fitted
-        plot = self._blank_plot(question.derivative, subtitle)
-        for points in parts:
+        question = self._question(np.asarray(X) if is_dask(X) else X, **query)
+        plot = self._blank_plot(question)
+
+        def add(points: Points) -> None:
             queries = question._replace(rows=points).queries(fitted.problem)
             plot.add(points.values, answer(fitted, queries))
+
+        given = question.rows
+        add(given)
+        # A straight line between distant results could cut into the band.
+        if len(more := plot.missing_points()):
+            fixed = more == given.values[0]
+            add(Points(more, None if given.low is None else given.low[0] * fixed))
         return Picture(plot.svg(fitted.basis(), question.derivative is None))
