@@ -6,6 +6,7 @@
 #include <span>
 
 #include "apps/tune/fit/rows.h"
+#include "apps/tune/fit/runs.h"
 #include "hypercircle/catalog.h"
 #include "hypercircle/tune.h"
 
@@ -19,6 +20,7 @@ constexpr Index kMostWidthRows = 1500;
 constexpr Index kSomeWidthRows = 1000;  // of a table with more than that
 constexpr Index kWidthQueries = 51;
 constexpr Index kListedResiduals = 3;
+constexpr Index kTypicalCall = 400;  // intervals, which share the confidence under Scope::all
 constexpr double kInterpolatingLeverage = 0.9;
 // A residual may pass the noise's bound by this many standard errors of the fit.
 constexpr double kFitErrors = 2;
@@ -38,7 +40,9 @@ double chi_squared_99(Index freedom) {
 }
 
 Intervals rough_bound(const Model& model, const Queries& queries, const Execution& execution) {
-  return bound(model, queries, {.settings = {.tolerance = 1e-2, .execution = execution}});
+  return bound(
+      model, queries,
+      {.settings = {.tolerance = 1e-2, .execution = execution, .intervals_in_all = kTypicalCall}});
 }
 
 double median_width(const Model& model, const Execution& execution) {
@@ -55,12 +59,20 @@ double median_width(const Model& model, const Execution& execution) {
       std::ssize(intervals), [&](Index i) { return intervals[i].upper - intervals[i].lower; }));
 }
 
+// In a random order, and close enough together to show the kernel's scale.
+std::vector<Index> some_rows(const Tuning& tuning, Index most) {
+  const Samples& samples = tuning.basis.samples();
+  return tuning.fine_detail ? tuning::run_of_rows(samples, most)
+                            : tuning::random_rows(samples.y.size(), most);
+}
+
 // Nothing if these rows cannot be tuned alone.
 std::optional<Tuning> retuned(const Tuning& tuning, std::span<const Index> rows, Known known,
                               const Limits& limits, const Execution& execution) {
   const Samples part = tuning::subset(tuning.basis.samples(), rows);
   if (part.y.minCoeff() == part.y.maxCoeff()) return std::nullopt;
   known.offset = part.offset;
+  known.trend = part.trend;
   // No further logarithm, since the other rows may not allow it.
   known.never_log.resize(part.x.cols());
   std::iota(known.never_log.begin(), known.never_log.end(), 0);
@@ -68,29 +80,49 @@ std::optional<Tuning> retuned(const Tuning& tuning, std::span<const Index> rows,
     return tune_unreviewed(part, known, limits, execution);
   } catch (const Infeasible&) {
     return std::nullopt;
+  } catch (const InputError&) {
+    // They may not determine the trend.
+    if (part.trend == Trend::none) throw;
+    return std::nullopt;
   }
 }
 
 Known all_but_epsilon(const Tuning& tuning) {
-  return {.noise = tuning.known.noise, .kernel = tuning.kernel, .delta = tuning.assumptions.delta};
+  Known known = tuning.known;
+  known.kernel = tuning.kernel;
+  known.delta = tuning.assumptions.delta;
+  known.epsilon.reset();
+  return known;
 }
 
-// The model of the whole table, or of some rows of a large one.
-Model width_model(const Tuning& tuning, const Limits& limits, const Execution& execution) {
+// The tuning of the whole table, or of some rows of a large one.
+Tuning for_width(const Tuning& tuning, const Limits& limits, const Execution& execution) {
   const Index n = tuning.basis.samples().y.size();
-  if (n <= kMostWidthRows) return tuning.model(execution);
+  if (n <= kMostWidthRows) return tuning;
   Known known = all_but_epsilon(tuning);
   if (const auto epsilon = tuning.known.epsilon) {
     const double share = static_cast<double>(kSomeWidthRows) / static_cast<double>(n);
     known.epsilon = *epsilon * (known.noise == Noise::l2 ? std::sqrt(share) : 1);
   }
-  const std::vector<Index> rows = tuning::random_rows(n, kSomeWidthRows);
+  const std::vector<Index> rows = some_rows(tuning, kSomeWidthRows);
   auto part = retuned(tuning, rows, known, limits, execution);
   // These rows may need more than their share of a given epsilon.
   if (!part && known.epsilon) {
     part = retuned(tuning, rows, all_but_epsilon(tuning), limits, execution);
   }
-  return (part ? *part : tuning).model(execution);
+  return part.value_or(tuning);
+}
+
+std::optional<double> normal_width(const Tuning& tuning, const Tuning& part,
+                                   const Execution& execution) {
+  if (!tuning.if_normal || !part.if_normal) return std::nullopt;
+  Assumptions assumptions = *tuning.if_normal;
+  assumptions.epsilon = part.if_normal->epsilon;
+  try {
+    return median_width(Model(part.basis, assumptions, execution), execution);
+  } catch (const Infeasible&) {
+    return std::nullopt;
+  }
 }
 
 std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
@@ -100,7 +132,7 @@ std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
   // Values that fit all the rows cannot fail on some of them.
   const bool all_known = known.kernel && known.delta && known.epsilon;
   if (samples.y.size() < kFewRows || all_known) return std::nullopt;
-  const std::vector<Index> rows = tuning::random_rows(samples.y.size(), kMostHeldOut + kMostKept);
+  const std::vector<Index> rows = some_rows(tuning, kMostHeldOut + kMostKept);
   const auto count = std::ssize(rows) / 5;
   const Samples held = tuning::subset(samples, std::span(rows).first(count));
   const auto blind = retuned(tuning, std::span(rows).subspan(count),
@@ -114,12 +146,13 @@ std::optional<HeldOut> hold_out(const Tuning& tuning, const Limits& limits,
   const Vector scaled = distances.cwiseQuotient(tuning::noise_scales(held));
   // Correlated noise of norm epsilon can be longer than that in the rows' own scales, though no
   // one entry can.
-  const bool by_largest =
-      known.epsilon && (known.noise == Noise::linf || held.covariance.size() > 0);
+  const bool bounded = known.epsilon && known.noise != Noise::normal;
+  const bool by_largest = bounded && (known.noise == Noise::linf || held.covariance.size() > 0);
+  const double deviation = known.epsilon.value_or(blind->deviation);
   return HeldOut{
       .rows = count,
       .distance = by_largest ? scaled.maxCoeff() : scaled.stableNorm(),
-      .allowed = known.epsilon.value_or(blind->deviation * std::sqrt(chi_squared_99(count)))};
+      .allowed = bounded ? *known.epsilon : deviation * std::sqrt(chi_squared_99(count))};
 }
 
 bool is_all_but_exact(const Tuning& tuning) {
@@ -136,11 +169,15 @@ std::optional<std::string> doubt_of_epsilon(const Tuning& tuning, const Limits& 
   const Known rest{.noise = tuning.known.noise,
                    .kernel = tuning.known.kernel,
                    .offset = samples.offset,
-                   .never_log = tuning.known.never_log};
+                   .never_log = tuning.known.never_log,
+                   .trend = samples.trend};
   const Tuning free = tuning.capped ? tune_unreviewed(samples, rest, limits, execution) : tuning;
   if (free.leverage > kInterpolatingLeverage || is_all_but_exact(free)) return std::nullopt;
-  const double slack =
-      rest.noise == Noise::l2 ? 0 : kFitErrors * free.deviation * std::sqrt(free.leverage);
+  double slack = 0;
+  if (rest.noise == Noise::linf) slack = kFitErrors * free.deviation * std::sqrt(free.leverage);
+  // The root mean square of n normal errors has a standard error of 1/√(2n) of their deviation.
+  if (rest.noise == Noise::normal)
+    slack = kFitErrors * free.misfit / std::sqrt(2 * samples.y.size());
   if (free.misfit - slack <= *tuning.known.epsilon) return std::nullopt;
   return fmt::format(
       "Epsilon {} looks too small: the most likely fit misses the samples by {:.3g}. If the noise "
@@ -172,9 +209,11 @@ double list_residuals(const Tuning& tuning, std::vector<Residual>& list) {
 
 Review review(const Tuning& tuning, const Limits& limits, const Execution& execution) {
   const Vector& y = tuning.basis.samples().y;
-  const Model model = width_model(tuning, limits, execution);
+  const Tuning part = for_width(tuning, limits, execution);
+  const Model model = part.model(execution);
   Review result{.median_width = median_width(model, execution),
                 .width_rows = model.basis().samples().y.size(),
+                .normal_width = normal_width(tuning, part, execution),
                 .held_out = hold_out(tuning, limits, execution)};
   const double worst = list_residuals(tuning, result.largest_residuals);
 

@@ -56,7 +56,10 @@ bool warns(const Review& result, const std::string& words) {
 TEST(Likelihood, OfIndependentValuesHasItsClosedForm) {
   // Far apart at this scale, the values have the covariance a²·(1 + eta)·I, and a mean square of 1.
   const tuning::Rows rows(measured(wave, 10, 1), 10);
-  EXPECT_NEAR(cost(tuning::Shape("gaussian", {}, 1, 1e-3, 0.5), rows), 10.0 / 2, 1e-12);
+  // The scale is also e^t times shorter than the gaps.
+  const double t = std::log(1.0 / 9 / 1e-3);
+  EXPECT_NEAR(cost(tuning::Shape("gaussian", {}, 1, 1e-3, 0.5), rows),
+              10.0 / 2 + 5 * t * t / (1 + t * t), 1e-12);
 }
 
 TEST(Likelihood, GradientIsTheLimitOfDifferences) {
@@ -65,6 +68,7 @@ TEST(Likelihood, GradientIsTheLimitOfDifferences) {
   tuning::Rows rows(samples, 90);
   tuning::Shape shape("matern52", {}, 1, 0.2, 0.01);
   shape.add_period(4);
+  shape.trend = Trend::linear;
   for (const double cap : {1e9, 1e-4}) {
     rows.variance_cap = cap;
     Vector gradient(shape.parameters.size());

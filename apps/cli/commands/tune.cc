@@ -28,7 +28,7 @@ struct Advice {
 
   [[nodiscard]] const Samples& samples() const { return tuning.basis.samples(); }
   [[nodiscard]] const Assumptions& assumptions() const { return tuning.assumptions; }
-  [[nodiscard]] std::string noise() const { return known.noise == Noise::l2 ? "l2" : "linf"; }
+  [[nodiscard]] std::string noise() const { return std::string(name(known.noise)); }
 
   [[nodiscard]] std::vector<std::string> logged() const {
     std::vector<std::string> names;
@@ -62,7 +62,7 @@ std::string grid_range(const Advice& advice, Index input) {
   return fmt::format("{0}:{0}:1", date ? format_date(*middle) : format_precise(*middle));
 }
 
-std::string bound_command_line(const Advice& advice) {
+std::string bound_command_line(const Advice& advice, const Assumptions& assumptions) {
   const Arguments& arguments = advice.job.arguments;
   std::string line = fmt::format("{} bound {}", shell_word(program_invocation_name),
                                  shell_word(arguments.operands().front()));
@@ -72,7 +72,7 @@ std::string bound_command_line(const Advice& advice) {
       line += fmt::format(" --{} {}", option, shell_word(value));
     }
   }
-  line += fmt::format(" {}", tuned_options(advice.tuning, advice.data));
+  line += fmt::format(" {}", tuned_options(advice.tuning, assumptions, advice.data));
   for (Index input = 0; input < advice.samples().x.cols(); ++input) {
     line += " --grid " + grid_range(advice, input);
   }
@@ -94,7 +94,34 @@ std::vector<std::string> notes(const Advice& advice) {
     lines.emplace_back(
         "If each reading has a tolerance, use --noise linf, whose band narrows with more samples.");
   }
+  if (advice.known.noise == Noise::normal && advice.known.scope == Scope::adaptive) {
+    lines.emplace_back(
+        "The scope adaptive needs values that stay fixed: do not tune again at each step.");
+  }
   return lines;
+}
+
+std::string noise_phrase(const Advice& advice) {
+  const Known& known = advice.known;
+  if (known.noise == Noise::normal) {
+    return fmt::format("normal, at {:g}% confidence with the scope {}", 100 * known.confidence,
+                       name(known.scope));
+  }
+  return fmt::format("{}, with a deviation of up to {:.3g}{}", advice.noise(),
+                     advice.tuning.deviation, advice.tuning.capped ? " if epsilon is right" : "");
+}
+
+// Empty unless the noise is l2 and its size was estimated.
+std::string normal_paragraph(const Advice& advice) {
+  const auto& normal = advice.tuning.if_normal;
+  const auto& width = advice.review.normal_width;
+  if (!normal || !width) return "";
+  return fmt::format(
+      "If the errors are independent and normal, each interval holds with {:g}% confidence at a "
+      "median width of {:.3g}:\n{}\n\n"
+      "Under l2, all hold at once however the errors fall, at a median width of {:.3g}:\n",
+      100 * normal->confidence, *width, bound_command_line(advice, *normal),
+      advice.review.median_width);
 }
 
 std::string as_report(const Advice& advice) {
@@ -107,12 +134,14 @@ std::string as_report(const Advice& advice) {
   if (!advice.samples().log.empty()) {
     line("log", fmt::format("{}", fmt::join(advice.logged(), ", ")));
   }
-  line("offset", format_number(advice.samples().offset), known.offset.has_value());
+  if (const Trend trend = advice.tuning.trend(); trend != Trend::none) {
+    line("trend", std::string(name(trend)), advice.job.arguments.has("trend"));
+  } else {
+    line("offset", format_number(advice.samples().offset), known.offset.has_value());
+  }
   line("delta", format_number(advice.assumptions().delta), known.delta.has_value());
   line("epsilon", format_number(advice.assumptions().epsilon), known.epsilon.has_value());
-  line("noise",
-       fmt::format("{}, with a deviation of up to {:.3g}{}", advice.noise(),
-                   advice.tuning.deviation, advice.tuning.capped ? " if epsilon is right" : ""));
+  line("noise", noise_phrase(advice));
   text += '\n';
 
   const Review& review = advice.review;
@@ -134,8 +163,8 @@ std::string as_report(const Advice& advice) {
   for (const std::string& warning : review.warnings) {
     text += fmt::format("\nWarning: {}\n", warning);
   }
-  return fmt::format("{}\n{}\n\n{}\n", text, fmt::join(notes(advice), "\n"),
-                     bound_command_line(advice));
+  return fmt::format("{}\n{}\n\n{}{}\n", text, fmt::join(notes(advice), "\n"),
+                     normal_paragraph(advice), bound_command_line(advice, advice.assumptions()));
 }
 
 // CSV has one row, and JSON one object, in which some values are lists.
@@ -171,7 +200,17 @@ std::string as_record(const Advice& advice, Format format) {
   text("held_out", advice.verdict());
   list("warnings", advice.review.warnings, " ");
   list("notes", notes(advice), " ");
-  text("command", bound_command_line(advice));
+  text("command", bound_command_line(advice, advice.assumptions()));
+  text("trend", std::string(hypercircle::name(advice.tuning.trend())));
+  if (advice.known.noise == Noise::normal) {
+    number("confidence", advice.known.confidence);
+    text("scope", std::string(hypercircle::name(advice.known.scope)));
+  }
+  const auto& normal = advice.tuning.if_normal;
+  if (const auto& width = advice.review.normal_width; normal && width) {
+    number("normal_width", *width);
+    text("normal_command", bound_command_line(advice, *normal));
+  }
   return format == Format::json ? fmt::format("{{\n{}\n}}\n", fmt::join(members, ",\n"))
                                 : format_table(format, fields, {cells});
 }
@@ -201,8 +240,9 @@ void run(Job& job) {
 Command tune_command() {
   return {.name = "tune",
           .operand = "DATA",
-          .summary = "Estimate the kernel, delta and epsilon, and print a bound command",
-          .examples = {"tune data.csv", "tune data.csv --noise linf --epsilon 0.05",
+          .summary = "Estimate the kernel, trend, delta and epsilon, and print a bound command",
+          .examples = {"tune data.csv", "tune data.csv --noise normal --scope all",
+                       "tune data.csv --noise linf --epsilon 0.05",
                        "tune data.csv --kernel 'matern52(0.6)' --format json"},
           .options = {data_options(), kernel_options(), assumption_options(), output_options()},
           .run = run};

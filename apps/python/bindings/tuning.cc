@@ -38,7 +38,8 @@ nb::tuple review_tuning(const Tuning& tuning, nb::handle problem, int threads) {
   for (const Residual& residual : result.largest_residuals) {
     residuals[nb::int_(residual.row)] = residual.value;
   }
-  return nb::make_tuple(result.median_width, held_out, residuals, result.warnings);
+  return nb::make_tuple(result.median_width, result.normal_width, held_out, residuals,
+                        result.warnings);
 }
 
 }  // namespace
@@ -53,6 +54,11 @@ void bind_tuning(nb::module_& module) {
       .def_prop_ro("trend", [](const Tuning& found) { return std::string(name(found.trend())); })
       .def_prop_ro("delta", [](const Tuning& found) { return found.assumptions.delta; })
       .def_prop_ro("epsilon", [](const Tuning& found) { return found.assumptions.epsilon; })
+      .def_prop_ro("if_normal",
+                   [](const Tuning& found) -> nb::object {
+                     if (!found.if_normal) return nb::none();
+                     return nb::make_tuple(found.if_normal->delta, found.if_normal->epsilon);
+                   })
       .def_ro("deviation", &Tuning::deviation)
       .def("review", review_tuning);
   module.def("tune", tune_problem, arg(), arg(), arg().none(), arg().none(), arg().none(),

@@ -16,7 +16,7 @@ class HeldOut(NamedTuple):
 
     rows: int
     distance: float  # the norm of the rows' distances from their intervals
-    allowed: float  # what noise alone can explain: a given epsilon, in its own norm
+    allowed: float  # what noise alone can explain: a given l2 or linf epsilon, in its own norm
     refuted: bool
 
 
@@ -30,6 +30,10 @@ class Tuning:
     held_out: HeldOut | None
     largest_residuals: dict[int, float]  # by row, from 0
     warnings: list[str]
+    # Under l2 with a tuned epsilon: what ``model.set_params`` needs for normal noise, and the
+    # median width that it gives.
+    if_normal: dict[str, Any] | None = None
+    normal_width: float | None = None
 
 
 def tune(
@@ -49,9 +53,13 @@ def tune(
         raise ValueError("tune needs points; with a Gram matrix, fit with delta or epsilon='tune'")
     problem = model._problem(X, y, sigma, covariance)
     tuning = model._estimate(problem)
-    width, held_out, residuals, warnings = tuning.review(
+    width, normal_width, held_out, residuals, warnings = tuning.review(
         problem, checks.thread_count(model.threads)
     )
+    if_normal = None
+    if tuning.if_normal is not None:
+        delta, epsilon = tuning.if_normal
+        if_normal = {"noise": "normal", "delta": delta, "epsilon": epsilon}
     return Tuning(
         model=model.with_assumptions(),
         deviation=tuning.deviation,
@@ -59,4 +67,6 @@ def tune(
         held_out=None if held_out is None else HeldOut(*held_out),
         largest_residuals=residuals,
         warnings=warnings,
+        if_normal=if_normal,
+        normal_width=normal_width,
     )

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "apps/tune/fit/rows.h"
+#include "apps/tune/fit/runs.h"
+#include "apps/tune/fit/trend.h"
 #include "hypercircle/errors.h"
 #include "hypercircle/linear_algebra.h"
 #include "hypercircle/parallel.h"
@@ -17,13 +20,15 @@ constexpr Index kMostDenseRows = 3000;
 constexpr Index kMostCentres = 1000;
 constexpr double kMostWork = 2e10;  // rows·centres²
 constexpr Index kBlock = 2048;
+constexpr Index kMostPieceRows = 256;
 
-// Σ weights[i]·K(centres[i], ·)
+// Σ weights[i]·K(centres[i], ·), plus a trend
 struct Expansion {
   Matrix centres;
   Vector weights;
   double norm = 0;
   Index rows = 0;
+  Vector trend;  // the coefficients of its polynomials
 };
 
 Matrix factorised(Matrix matrix) {
@@ -45,9 +50,13 @@ Expansion dense_fit(const Samples& samples, const Matrix& points, const Kernel& 
   system = factorised(std::move(system));
   Vector weights = samples.y.array() - samples.offset;
   solve_triangular(system, Eigen::Lower, Form::plain, weights);
+  Matrix terms = polynomials(samples.trend, points, limits_of(points));
+  if (terms.cols() > 0) solve_triangular(system, Eigen::Lower, Form::plain, terms);
+  const Vector trend = least_squares(terms, weights);
+  weights -= terms * trend;
   solve_triangular(system, Eigen::Lower, Form::transposed, weights);
   const double norm = std::sqrt(std::max(0.0, weights.dot(gram * weights)));
-  return {points, weights, norm, points.rows()};
+  return {points, weights, norm, points.rows(), trend};
 }
 
 // A pivoted Cholesky factorisation, until no point has more than `enough` of its variance left.
@@ -70,9 +79,10 @@ std::vector<Index> choose_centres(const Matrix& gram, double enough, Matrix& roo
   return pivots;
 }
 
-// Least squares over a few centres, on as many random rows as the work allows.
-Expansion sparse_fit(const Samples& samples, const Matrix& points, const Kernel& kernel,
-                     double rho) {
+// Least squares over a few centres, on as many random rows as the work allows. Nothing, if
+// they must resolve the kernel and are too few.
+std::optional<Expansion> sparse_fit(const Samples& samples, const Matrix& points,
+                                    const Kernel& kernel, double rho, bool must_resolve) {
   const Vector scales = noise_scales(samples);
   std::vector<Index> rows = random_rows(points.rows(), points.rows());
   const Matrix pool = points(std::span(rows).first(kMostDenseRows), Eigen::indexing::all);
@@ -82,52 +92,87 @@ Expansion sparse_fit(const Samples& samples, const Matrix& points, const Kernel&
   const Matrix centres =
       pool(choose_centres(kernel(pool, pool), enough, root), Eigen::indexing::all);
   const Index rank = centres.rows();
+  if (must_resolve && rank == kMostCentres) return std::nullopt;
   const Index used = std::min(points.rows(), static_cast<Index>(kMostWork / (rank * rank)));
 
-  // The R factor of [sqrt(rho)·I, 0; features, d], in coordinates where the norm is Euclidean.
-  Matrix r = Matrix::Zero(rank + 1, rank + 1);
+  // The R factor of [sqrt(rho)·I, 0, 0; features, polynomials, d], in coordinates where the norm is
+  // Euclidean. A far smaller penalty settles any polynomial that these rows leave open.
+  const Matrix limits = limits_of(points);
+  const Index terms = trend_terms(samples.trend, points.cols());
+  const Index size = rank + terms;
+  Matrix r = Matrix::Zero(size + 1, size + 1);
   r.diagonal().head(rank).setConstant(std::sqrt(rho));
+  r.diagonal().segment(rank, terms).setConstant(1e-10 / scales.maxCoeff());
   for (Index first = 0; first < used; first += kBlock) {
     checkpoint();
     const auto block = std::span(rows).subspan(first, std::min(kBlock, used - first));
-    Matrix features = kernel(centres, points(block, Eigen::indexing::all));
+    const Matrix here = points(block, Eigen::indexing::all);
+    Matrix features = kernel(centres, here);
     solve_triangular(root, Eigen::Lower, Form::plain, features);
-    Matrix lines(block.size(), rank + 1);
-    lines << features.transpose(), samples.y(block).array() - samples.offset;
+    Matrix lines(block.size(), size + 1);
+    lines << features.transpose(), polynomials(samples.trend, here, limits),
+        samples.y(block).array() - samples.offset;
     lines.array().colwise() /= scales(block).array();
     absorb_rows(r, lines);
   }
-  Vector weights = r.col(rank).head(rank);
-  solve_triangular(r.topLeftCorner(rank, rank), Eigen::Upper, Form::plain, weights);
+  Vector solution = r.col(size).head(size);
+  solve_triangular(r.topLeftCorner(size, size), Eigen::Upper, Form::plain, solution);
+  Vector weights = solution.head(rank);
   const double norm = weights.norm();
   solve_triangular(root, Eigen::Lower, Form::transposed, weights);
-  return {centres, weights, norm, used};
+  return Expansion{centres, weights, norm, used, solution.tail(terms)};
+}
+
+Curve curve_of(const Expansion& fit, const Samples& samples, const Matrix& points,
+               const Kernel& kernel) {
+  const Matrix limits = limits_of(points);
+  Vector residuals = samples.y.array() - samples.offset;
+  for_each_block(points.rows(), kBlock / 8, [&](Index first, Index count) {
+    const Matrix here = points.middleRows(first, count);
+    residuals.segment(first, count) -= kernel(here, fit.centres) * fit.weights +
+                                       polynomials(samples.trend, here, limits) * fit.trend;
+  });
+  return {.norm = fit.norm, .residuals = residuals, .rows = fit.rows};
+}
+
+// Pieces that are much longer than the kernel's scale hardly bear on each other.
+Curve curve_in_pieces(Samples samples, const Matrix& points, const Kernel& kernel, double rho) {
+  const Matrix terms = polynomials(samples.trend, points, limits_of(points));
+  samples.y -= terms * least_squares(terms, samples.y.array() - samples.offset);
+  samples.trend = Trend::none;
+  samples.sigma = noise_scales(samples);
+  const std::vector<std::vector<Index>> pieces = cells(points, kMostPieceRows);
+  Vector norms(pieces.size());
+  Vector residuals(points.rows());
+  for_each_piece(std::ssize(pieces), [&](Index i) {
+    const Samples piece = subset(samples, pieces[i]);
+    const Matrix here = points(pieces[i], Eigen::indexing::all);
+    const Curve curve = curve_of(dense_fit(piece, here, kernel, rho), piece, here, kernel);
+    norms[i] = curve.norm;
+    residuals(pieces[i]) = curve.residuals;
+  });
+  return {.norm = norms.norm(), .residuals = residuals, .rows = points.rows(), .is_proof = false};
 }
 
 }  // namespace
 
-Curve fit_curve(const Samples& samples, const Kernel& kernel, double rho) {
+Curve fit_curve(const Samples& samples, const Kernel& kernel, double rho, bool fine_detail) {
   const Matrix points = with_logarithms(samples.x, samples.log);
   const bool correlated = samples.covariance.size() > 0;
-  const bool dense = correlated || points.rows() <= kMostDenseRows;
-  const Expansion fit = (dense ? dense_fit : sparse_fit)(samples, points, kernel, rho);
-
-  Vector residuals = samples.y.array() - samples.offset;
-  for_each_block(points.rows(), kBlock / 8, [&](Index first, Index count) {
-    residuals.segment(first, count) -=
-        kernel(points.middleRows(first, count), fit.centres) * fit.weights;
-  });
+  const std::optional<Expansion> fit = correlated || points.rows() <= kMostDenseRows
+                                           ? dense_fit(samples, points, kernel, rho)
+                                           : sparse_fit(samples, points, kernel, rho, fine_detail);
+  Curve curve =
+      fit ? curve_of(*fit, samples, points, kernel) : curve_in_pieces(samples, points, kernel, rho);
+  const Vector& residuals = curve.residuals;
   Vector scaled = residuals.cwiseQuotient(noise_scales(samples));
-  const double largest = scaled.lpNorm<Eigen::Infinity>();
+  curve.largest = scaled.lpNorm<Eigen::Infinity>();
   if (correlated) {
     scaled = residuals;
     solve_triangular(factorised(samples.covariance), Eigen::Lower, Form::plain, scaled);
   }
-  return {.norm = fit.norm,
-          .residuals = residuals,
-          .misfit = scaled.norm(),
-          .largest = largest,
-          .rows = fit.rows};
+  curve.misfit = scaled.norm();
+  return curve;
 }
 
 }  // namespace hypercircle::tuning

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "apps/tune/fit/shape.h"
+#include "apps/tune/fit/trend.h"
 #include "hypercircle/errors.h"
 #include "hypercircle/linear_algebra.h"
 
@@ -14,14 +15,20 @@ namespace {
 using Array = Eigen::ArrayXd;
 
 constexpr double kScanEnd = 1e6;
-constexpr Index kScanPoints = 641;
+constexpr Index kScanPoints = 761;  // 40 for each power of ten
+// Noise of a smaller share of the variance may be the likelihood's own rounding.
+constexpr double kFaintEta = 1e-11;
+// The least variance, of values that are about 1, that is not their rounding.
+constexpr double kLeastAmplitude = 1e-28;
+// Each row should be correlated with this many others.
+constexpr double kFewestNeighbours = 10;
 
 // Changes to coordinates in which the noise is white.
-void whiten(Matrix noise, Matrix& gram, Vector& d) {
+void whiten(Matrix noise, Matrix& gram, Matrix& d) {
   if (noise.isDiagonal(0)) {
     const Vector weights = noise.diagonal().cwiseSqrt().cwiseInverse();
     gram = weights.asDiagonal() * gram * weights.asDiagonal();
-    d = d.cwiseProduct(weights);
+    d = weights.asDiagonal() * d;
     return;
   }
   if (!cholesky(noise)) {
@@ -33,13 +40,27 @@ void whiten(Matrix noise, Matrix& gram, Vector& d) {
   solve_triangular(noise, Eigen::Lower, Form::plain, d);
 }
 
+// Projects the orthonormal columns out of the Gram matrix, and gives them the eigenvalue −1.
+void set_aside(const Matrix& columns, Matrix& gram) {
+  if (columns.cols() == 0) return;
+  gram -= columns * (columns.transpose() * gram);
+  gram -= (gram * columns + columns) * columns.transpose();
+}
+
 }  // namespace
 
+bool NoiseFit::too_far_apart() const {
+  return eigenvalues.squaredNorm() * static_cast<double>(eigenvalues.size()) <
+         kFewestNeighbours * eigenvalues.sum() * eigenvalues.sum();
+}
+
 double NoiseFit::leverage(Index rows) const {
+  if (in_runs) rows = this->rows();
   // Eigenvalues grow in proportion to the rows.
-  const double growth = static_cast<double>(rows) / static_cast<double>(eigenvalues.size());
+  const double growth = static_cast<double>(rows) / static_cast<double>(this->rows());
   const Array signal = amplitude * growth * eigenvalues.array();
-  return (signal / (signal + variance)).sum() / static_cast<double>(rows);
+  return ((signal / (signal + variance)).sum() + static_cast<double>(trend_terms)) /
+         static_cast<double>(rows);
 }
 
 double variance_factor(double n, double drop) {
@@ -52,7 +73,8 @@ double variance_factor(double n, double drop) {
   return std::exp(log_t);
 }
 
-NoiseFit fit_noise(const Kernel& kernel, const Rows& rows, const std::vector<Index>& log) {
+NoiseFit fit_noise(const Kernel& kernel, const Rows& rows, const std::vector<Index>& log,
+                   Trend trend) {
   const Matrix points = rows.points(log);
   Matrix gram = kernel(points, points);
   const double diagonal = gram.diagonal().mean();
@@ -60,15 +82,26 @@ NoiseFit fit_noise(const Kernel& kernel, const Rows& rows, const std::vector<Ind
     throw InputError("the kernel must be finite at the samples, and positive at some of them");
   }
   gram /= diagonal;
-  Vector d = rows.d;
-  whiten(rows.noise, gram, d);
+  const Matrix terms = rows.polynomials(trend, log);
+  Matrix columns(rows.size(), terms.cols() + 1);
+  columns << terms, rows.d;
+  whiten(rows.noise, gram, columns);
+  // The likelihood is that of what no trend can explain.
+  const Matrix aside = orthonormal(columns.leftCols(terms.cols()));
+  const Index free = rows.size() - aside.cols();
+  if (free < 1)
+    throw InputError(
+        "the trend passes through every distinct row, which leaves nothing to tune from");
+  set_aside(aside, gram);
+  Vector d = columns.col(terms.cols());
+  d -= aside * (aside.transpose() * d);
   Matrix vectors = std::move(gram);
-  const Array w = diagonalize(vectors).array().max(0);
-  const Array g2 = (vectors.transpose() * d).array().square();
+  const Array w = diagonalize(vectors).tail(free).array().max(0);
+  const Array g2 = (vectors.rightCols(free).transpose() * d).array().square().max(kLeastAmplitude);
 
   // For each eta, A = mean(g²/(w + eta)) and the cost is (n/2)·ln A + ½·Σ ln(w + eta).
-  const auto n = static_cast<double>(rows.size());
-  const Array eta = Array::LinSpaced(kScanPoints, std::log(kLeastEta), std::log(kScanEnd)).exp();
+  const auto n = static_cast<double>(free);
+  const Array eta = Array::LinSpaced(kScanPoints, std::log(kFaintestEta), std::log(kScanEnd)).exp();
   Array amplitude(kScanPoints);
   Array cost(kScanPoints);
   Index best = 0;
@@ -94,7 +127,9 @@ NoiseFit fit_noise(const Kernel& kernel, const Rows& rows, const std::vector<Ind
           .deviation = std::sqrt(std::min(largest, rows.variance_cap)) * unit,
           .height = std::sqrt(diagonal) / rows.noise_unit,
           .eigenvalues = w * diagonal / (rows.noise_unit * rows.noise_unit),
-          .capped = largest > rows.variance_cap};
+          .capped = largest > rows.variance_cap,
+          .trend_terms = aside.cols(),
+          .faint = largest<kFaintEta * amplitude[best], .in_runs = rows.run_share> 0};
 }
 
 }  // namespace hypercircle::tuning

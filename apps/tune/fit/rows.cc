@@ -2,11 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <random>
 #include <set>
 
+#include "apps/tune/fit/trend.h"
+
 namespace hypercircle::tuning {
+namespace {
+
+// Such as 0.3 and 0.1 + 0.2. Values that share a double were never rounded to one, so they count.
+bool varies_by_rounding(const Samples& samples, Index input) {
+  constexpr double kRounding = 8 * std::numeric_limits<double>::epsilon();
+  const auto x = samples.x.col(input);
+  if (x.maxCoeff() - x.minCoeff() > kRounding * x.cwiseAbs().maxCoeff()) return false;
+  std::map<double, double> low_parts;
+  for (Index row = 0; row < samples.x_low.rows(); ++row) {
+    const double low = samples.x_low(row, input);
+    if (low_parts.try_emplace(x[row], low).first->second != low) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Vector extents(const Matrix& limits) {
+  const Vector extent = limits.row(1) - limits.row(0);
+  return (extent.array() > 0).select(extent, limits.row(1).transpose().cwiseAbs().cwiseMax(1.0));
+}
 
 Matrix with_logarithms(Matrix points, const std::vector<Index>& log) {
   for (const Index input : log) {
@@ -32,7 +56,8 @@ Samples subset(const Samples& samples, std::span<const Index> rows) {
   Samples part{.x = samples.x(rows, Eigen::indexing::all),
                .y = samples.y(rows),
                .offset = samples.offset,
-               .log = samples.log};
+               .log = samples.log,
+               .trend = samples.trend};
   if (samples.x_low.size() > 0) {
     part.x_low = samples.x_low(rows, Eigen::indexing::all);
   }
@@ -46,12 +71,16 @@ Samples subset(const Samples& samples, std::span<const Index> rows) {
 }
 
 Samples shifted(Samples samples) {
-  for (Index input = 0; input < samples.x_low.cols(); ++input) {
+  for (Index input = 0; input < samples.x.cols(); ++input) {
     auto x = samples.x.col(input);
     const double least = x.minCoeff();
+    if (varies_by_rounding(samples, input)) {
+      x.setConstant(least);
+      continue;
+    }
     const bool may_log = std::ranges::count(samples.log, input) > 0 ||
                          (least > 0 && x.maxCoeff() >= kLeastLogRatio * least);
-    if (may_log || samples.x_low.col(input).isZero(0)) continue;
+    if (may_log || samples.x_low.size() == 0 || samples.x_low.col(input).isZero(0)) continue;
     x = (x.array() - least) + samples.x_low.col(input).array();
     x.array() -= x.minCoeff();
   }
@@ -88,12 +117,10 @@ std::vector<Index> without_copies(const Samples& samples, std::vector<Index> row
 
 }  // namespace
 
-Rows::Rows(const Samples& samples, Index most) : limits(2, samples.x.cols()) {
-  const Samples part =
-      subset(samples, without_copies(samples, random_rows(samples.y.size(), most)));
+Rows::Rows(const Samples& samples, const std::vector<Index>& chosen)
+    : limits(limits_of(samples.x)) {
+  const Samples part = subset(samples, without_copies(samples, chosen));
   x = part.x;
-  limits.row(0) = samples.x.colwise().minCoeff();
-  limits.row(1) = samples.x.colwise().maxCoeff();
 
   d = part.y.array() - samples.offset;
   if (d.isZero(0)) {
@@ -127,9 +154,17 @@ Rows Rows::head(Index count) const {
 Matrix Rows::points(const std::vector<Index>& log) const { return with_logarithms(x, log); }
 
 Vector Rows::ranges(const std::vector<Index>& log) const {
-  const Matrix ends = with_logarithms(limits, log);
-  const Vector extent = ends.row(1) - ends.row(0);
-  return (extent.array() > 0).select(extent, 1.0);
+  return extents(with_logarithms(limits, log));
+}
+
+Vector Rows::gaps(const std::vector<Index>& log) const {
+  Matrix sorted = points(log) * ranges(log).cwiseInverse().asDiagonal();
+  for (auto column : sorted.colwise()) std::sort(column.begin(), column.end());
+  return (sorted.bottomRows(size() - 1) - sorted.topRows(size() - 1)).colwise().squaredNorm();
+}
+
+Matrix Rows::polynomials(Trend trend, const std::vector<Index>& log) const {
+  return tuning::polynomials(trend, points(log), with_logarithms(limits, log));
 }
 
 }  // namespace hypercircle::tuning

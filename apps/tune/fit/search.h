@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "apps/tune/fit/rows.h"
@@ -7,9 +8,17 @@
 
 namespace hypercircle::tuning {
 
-// The most likely family and scales, with logarithms and a periodic term where they clearly help.
-// The inputs in `log` keep their logarithm, and those in `never_log` get none.
-[[nodiscard]] Shape choose_shape(const Rows& rows, const std::vector<Index>& log,
-                                 const std::vector<Index>& never_log);
+struct Choices {
+  std::vector<Index> log;        // these inputs keep their logarithm
+  std::vector<Index> never_log;  // and these get none
+  std::optional<Trend> trend;    // none, if it is to be chosen
+};
+
+// The most likely family and scales, with logarithms, a periodic term and a trend where they
+// clearly help.
+[[nodiscard]] Shape choose_shape(const Rows& rows, const Choices& choices);
+
+// Whether rows in runs are far more likely under a short scale than under this shape.
+[[nodiscard]] bool misses_detail(const Shape& shape, const Rows& runs);
 
 }  // namespace hypercircle::tuning

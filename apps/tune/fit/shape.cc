@@ -1,5 +1,6 @@
 #include "apps/tune/fit/shape.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -10,6 +11,8 @@ namespace {
 
 constexpr double kShortestShare = 0.005;
 constexpr double kLongestShare = 20;
+// An input that acts linearly has an infinite scale.
+constexpr double kLongestExactShare = 1000;
 constexpr int kDigits = 3;
 // In a Gaussian kernel's space, detail a little finer than the scale already has a huge norm, so
 // its most likely scale is shortened.
@@ -28,15 +31,15 @@ Kernel assemble(const Shape& shape, const Vector& ranges, double amplitude, Shor
   for (Index input = 0; input < ranges.size(); ++input) {
     scales[input] = number(kScales + input, ranges[input]);
   }
-  Kernel trend = shorten(amplitude, kDigits) * Kernel::family(shape.family, std::move(scales));
+  Kernel slow = shorten(amplitude, kDigits) * Kernel::family(shape.family, std::move(scales));
   if (!shape.periodic) {
-    return trend;
+    return slow;
   }
   // An error in the period adds up over the cycles.
   const double cycles = shape.parameters[kCycles];
   const double period = shorten(ranges[0] / cycles, kDigits + static_cast<int>(std::log10(cycles)));
-  return trend + number(kWeight, amplitude) * periodic(number(kRoughness, 1), period) *
-                     gaussian(number(kEnvelope, ranges[0]));
+  return slow + number(kWeight, amplitude) * periodic(number(kRoughness, 1), period) *
+                    gaussian(number(kEnvelope, ranges[0]));
 }
 
 }  // namespace
@@ -68,6 +71,28 @@ void Shape::add_period(double cycles) {
   set(kCycles, cycles - 0.5, cycles, cycles + 0.5);
   // A pattern that fades within two cycles is no period.
   set(kEnvelope, std::log(2 / cycles), std::log(2), std::log(kLongestShare));
+}
+
+void Shape::lengthen_period(int harmonic) {
+  const Vector before = parameters;
+  add_period(cycles() / harmonic);
+  parameters[kWeight] = before[kWeight];
+  parameters[kRoughness] = std::min(before[kRoughness], 0.0) - std::log(harmonic) / 2;
+}
+
+double Shape::cycles() const { return parameters[kCycles]; }
+
+void Shape::shrink(double steps) {
+  parameters.segment(kScales, periodic ? 1 : parameters.size() - kScales).array() -= steps;
+  parameters[kEta] += 2 * steps;
+  if (periodic) parameters[kWeight] += 2 * steps;
+  parameters = parameters.cwiseMax(lower).cwiseMin(upper);
+}
+
+void Shape::allow_exactness() {
+  if (upper[kEta] == lower[kEta]) upper[kEta] = std::log(kFaintestEta);
+  lower[kEta] = std::log(kFaintestEta);
+  if (!periodic) upper.tail(upper.size() - kScales).setConstant(std::log(kLongestExactShare));
 }
 
 Kernel Shape::kernel(const Vector& ranges) const {

@@ -41,7 +41,8 @@ struct Tuning {
   Index fitted_rows = 0;  // how many rows the likelihood saw
   double misfit = 0;      // the norm of those residuals, as epsilon measures it
   bool capped = false;    // a known epsilon held the noise below what the likelihood allows
-  Known known{};          // what was given
+  bool fine_detail = false;  // only runs of neighbouring rows showed the length scale
+  Known known{};             // what was given
   // The same kernel under normal noise. Only if the noise is l2 and epsilon was not given.
   std::optional<Assumptions> if_normal{};
   // Whole sentences, which every front end must show. They are those of review().
@@ -68,7 +69,7 @@ struct Tuning {
 struct HeldOut {
   Index rows = 0;
   double distance = 0;  // the norm of the rows' distances from their intervals
-  double allowed = 0;   // what noise alone can explain: a given epsilon, in its own norm
+  double allowed = 0;   // what noise alone can explain: a given l2 or linf epsilon, in its own norm
   [[nodiscard]] bool refuted() const { return distance > allowed; }
 };
 
@@ -79,7 +80,7 @@ struct Residual {
 
 // What the data say about tuned values, and what the user should be told.
 struct Review {
-  double median_width = 0;  // between the samples
+  double median_width = 0;  // between the samples; under Scope::all, for a call of 400 intervals
   Index width_rows = 0;  // the rows that gave it: not all of a large table, whose band is narrower
   std::optional<double> normal_width{};  // the same under Tuning::if_normal
   std::optional<HeldOut> held_out{};     // none with too few rows, or if nothing was estimated
