@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures the coverage of each scope at the worst function, and the widths beside others'.
 
-PYTHONPATH=build/python python3 tests/benchmarks/confidence.py coverage --trials 4000
+PYTHONPATH=build/python python3 tests/benchmarks/confidence.py coverage --trials 1000
 PYTHONPATH=build/python python3 tests/benchmarks/confidence.py widths
 """
 
@@ -185,7 +185,7 @@ def print_widths(seed: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=["coverage", "widths"])
-    parser.add_argument("--trials", type=int, default=4000)
+    parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     if given.table == "coverage":

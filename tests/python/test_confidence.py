@@ -101,6 +101,13 @@ def test_a_plot_says_what_holds(reading):
     assert model.guarantee(reading) in " ".join(ElementTree.fromstring(picture).itertext())
 
 
+def test_an_export_says_that_it_gives_the_half_width():
+    assert "half-width" in level().export([[1]])
+    for refused, message in (({"end": "lower"}, "half-width"), ({"reading": True}, "f itself")):
+        with pytest.raises(ValueError, match=message):
+            level().export([[1]], **refused)
+
+
 def test_a_reading_under_linf_is_wider_by_epsilon(model, queries):
     model = model.with_assumptions(noise="linf")
     lower, upper = model.predict_interval(queries)

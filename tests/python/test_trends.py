@@ -10,7 +10,9 @@ from hypercircle import (
     HypercircleRegressor,
     HypercircleRidge,
     InfeasibleError,
+    TuningWarning,
     kernel_matrix,
+    tune,
 )
 
 ENDS = np.array([[10.0], [14.0]])
@@ -67,6 +69,16 @@ def test_a_slope_that_is_too_small_is_refused_with_one_that_works():
     assert "delta" not in str(error)
     assert error.smallest_limit == pytest.approx(8 / 4, rel=1e-4)
     HypercircleRegressor(epsilon=1, noise="linf", slope=error.smallest_limit).fit(ENDS, [0, 10])
+
+
+def test_a_limit_leaves_only_epsilon_to_tune():
+    x = np.linspace(0, 1, 200)[:, None]
+    y = x[:, 0] ** 2 + np.random.default_rng(0).normal(0, 0.1, 200)
+    with pytest.warns(TuningWarning, match="^epsilon: not given"):
+        model = HypercircleRegressor(curvature=3, noise="normal").fit(x, y)
+    assert (model.trend_, model.delta_) == ("linear", pytest.approx(3))
+    assert 0.08 < model.epsilon_ < 0.15
+    assert tune(x + 1, y, curvature=3, noise="normal").model.log_ == []
 
 
 @pytest.mark.parametrize(

@@ -39,3 +39,17 @@ def test_a_false_refusal_is_reported(monkeypatch):
 
     monkeypatch.setattr(HypercircleRegressor, "fit", refuse)
     assert check.run(5, kinds=["plain"])[1]["plain"][check.REFUSAL] > 0
+
+
+@pytest.mark.parametrize("kind", ["normal_all", "new_readings"])
+def test_a_confidence_interval_with_a_moved_centre_is_reported(monkeypatch, kind):
+    bound = HypercircleRegressor.bound
+
+    def moved(model, *arguments, **options):
+        got = bound(model, *arguments, **options)
+        shift = (got.upper - got.lower) / 4
+        return got._replace(lower=got.lower + shift, upper=got.upper + shift)
+
+    monkeypatch.setattr(HypercircleRegressor, "bound", moved)
+    _, tallies = check.run(20, kinds=[kind])
+    assert tallies[kind][check.INSIDE] > tallies[kind]["ends"] / 4

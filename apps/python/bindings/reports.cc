@@ -80,12 +80,12 @@ std::string plot_svg(const plot::ResultPlot& picture, const Basis& basis, bool w
 }
 
 std::string cone_file(const Model& model, const HeldQueries& asked, const Settings& settings,
-                      bool lower) {
+                      bool lower, bool half_width) {
   return interruptibly(settings, [=](const Settings& running) {
     const End end = lower ? End::lower : End::upper;
     std::string file;
     write_cbf([&](std::string_view text) { file += text; },
-              cone_program(model, asked.queries, end, running), end);
+              cone_program(model, asked.queries, end, running), end, half_width);
     return file;
   });
 }

@@ -49,6 +49,12 @@ def _keywords(query: dict[str, Any]) -> dict[str, Any]:
     return {name: v for name, v in query.items() if name not in spreads and v is not None}
 
 
+def _of_f(query: dict[str, Any]) -> dict[str, Any]:
+    if query.get("reading"):
+        raise ValueError("witnesses and cone programs are for f itself, not for a new reading")
+    return query
+
+
 def _known_rows(X: Any) -> int:
     if math.isnan(X.shape[0]):
         raise ValueError("scope='all' counts the queries: call X.compute_chunk_sizes() first")
@@ -354,14 +360,20 @@ class HypercircleRegressor(KernelEstimator):
 
     def witnesses(self, X: ArrayLike, **query: Any) -> Witnesses:
         """The functions that attain each interval's ends. Keywords are those of ``bound``."""
-        ends = _core.Model.witnesses(*self._call(X, query))
+        ends = _core.Model.witnesses(*self._call(X, _of_f(query)))
         return Witnesses(*(Witness(**end) for end in ends))
 
     def export(self, X: ArrayLike, end: Literal["lower", "upper"] = "upper", **query: Any) -> Text:
-        """The cone program, in CBF, whose optimum is one end of a single query's interval."""
+        """The cone program, in CBF, whose optimum is one end of a single query's interval.
+
+        Under normal noise with the scope "each" or "all", the optimum is the half-width.
+        """
         if end not in ("lower", "upper"):
             raise ValueError(f"end must be 'lower' or 'upper', not {end!r}")
-        return Text(_core.cone_file(*self._call(X, query), end == "lower"))
+        half_width = self._fitted.numbers["noise"] == "normal" and self._fitted.scope != "adaptive"
+        if half_width and end == "lower":
+            raise ValueError("with this scope, one program gives the half-width: leave out end")
+        return Text(_core.cone_file(*self._call(X, _of_f(query)), end == "lower", half_width))
 
     def plot(
         self,
