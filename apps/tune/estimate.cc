@@ -17,34 +17,6 @@ constexpr int kDigits = 3;
 // Above this many rows, a factorisation in double-double would take longer than all the rest.
 constexpr Index kMostFaintRows = 3000;
 
-// The rest were chosen with tests/benchmarks/tuned_coverage.py, on seed 0.
-// Under linf, epsilon adds this many standard errors of the fit to its largest residual.
-constexpr double kFitErrors = 2.5;
-// A signal of this many noise deviations could hide in the noise.
-constexpr double kHiddenSignal = 3;
-
-// How far delta exceeds the norm of what the samples show.
-struct Margin {
-  double factor;
-  double unseen;  // the norm of a part that vanishes at the samples
-
-  [[nodiscard]] double operator()(double norm) const {
-    return std::max(factor * norm, std::hypot(norm, unseen));
-  }
-};
-
-// A fitted kernel has the most likely amplitude and cautious scales. A user's may have neither.
-constexpr Margin kKnownMargin{3, 0};
-constexpr Margin kFittedMargin{1.5, 8};
-constexpr Margin kEachMargin{1.5, 8};
-constexpr Margin kAllMargin{1.5, 8};
-
-Margin margin_for(const Known& known, Noise noise) {
-  if (known.kernel) return kKnownMargin;
-  if (noise != Noise::normal || known.scope == Scope::adaptive) return kFittedMargin;
-  return known.scope == Scope::each ? kEachMargin : kAllMargin;
-}
-
 // Slack in epsilon widens the band, and more samples leave less of it: they need more digits.
 int epsilon_digits(Noise noise, Index n) {
   if (noise == Noise::normal) return kDigits;
@@ -147,10 +119,9 @@ double unit_epsilon(Noise noise, Index n) {
   return noise == Noise::l2 ? std::sqrt(static_cast<double>(n)) : 1;
 }
 
-double fitted_delta(double norm) { return kFittedMargin(norm); }
-
 Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, const NoiseFit& noise,
-                const Known& known, const Limits& limits, const Execution& execution) {
+                const Caution& caution, const Known& known, const Limits& limits,
+                const Execution& execution) {
   const Index n = samples.y.size();
   Samples stated = samples;
   if (stated.trend != Trend::none) stated.offset = 0;
@@ -167,11 +138,11 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
         curve.largest + std::max(kFitErrors * s * std::sqrt(leverage), rounding_noise(samples));
   }
   const double hidden = kHiddenSignal * s / (noise.height * std::sqrt(scale));
-  const auto delta_for = [&](double norm, Noise kind) {
-    return round_up(std::max(margin_for(known, kind)(norm), hidden), kDigits);
+  const auto delta_for = [&](double norm, const Margin& margin) {
+    return round_up(std::max(margin(norm), hidden), kDigits);
   };
   Assumptions assumptions{
-      .delta = known.delta.value_or(delta_for(curve.norm, known.noise)),
+      .delta = known.delta.value_or(delta_for(curve.norm, caution.margin)),
       .epsilon = known.epsilon.value_or(round_up(epsilon, epsilon_digits(known.noise, n))),
       .noise = known.noise,
       .confidence = known.confidence,
@@ -183,7 +154,7 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
       assumptions.epsilon = enough_epsilon(basis, assumptions, execution);
     } else if (!known.delta) {
       norm = std::max(norm, smallest_delta(basis, assumptions, execution));
-      assumptions.delta = delta_for(norm, known.noise);
+      assumptions.delta = delta_for(norm, caution.margin);
     } else {
       static_cast<void>(Model(basis, assumptions, execution));
     }
@@ -193,7 +164,7 @@ Tuning estimate(const Samples& samples, const Kernel& kernel, double scale, cons
     // An epsilon that had to grow holds more than noise.
     const bool grown = assumptions.epsilon > round_up(epsilon, kDigits);
     const double least = grown ? assumptions.epsilon / unit_epsilon(Noise::l2, n) : 0;
-    if_normal = {.delta = known.delta.value_or(delta_for(norm, Noise::normal)),
+    if_normal = {.delta = known.delta.value_or(delta_for(norm, caution.if_normal)),
                  .epsilon = round_up(std::max(normal, least), kDigits),
                  .noise = Noise::normal,
                  .confidence = known.confidence,

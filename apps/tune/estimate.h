@@ -1,6 +1,7 @@
 // Delta and epsilon, for a kernel that is settled.
 #pragma once
 
+#include "apps/tune/caution.h"
 #include "apps/tune/fit/noise.h"
 #include "hypercircle/tune.h"
 
@@ -11,12 +12,9 @@ inline constexpr Index kMostFittedRows = 1000;
 // The epsilon of noise whose every entry has size 1.
 [[nodiscard]] double unit_epsilon(Noise noise, Index n);
 
-// The delta under l2 for a fitted kernel, if the fit has this norm.
-[[nodiscard]] double fitted_delta(double norm);
-
 // `kernel` is about `scale` times the one that the noise was fitted with.
 [[nodiscard]] Tuning estimate(const Samples& samples, const Kernel& kernel, double scale,
-                              const NoiseFit& noise, const Known& known, const Limits& limits,
-                              const Execution& execution);
+                              const NoiseFit& noise, const Caution& caution, const Known& known,
+                              const Limits& limits, const Execution& execution);
 
 }  // namespace hypercircle::tuning

@@ -131,7 +131,7 @@ Tuning with_known_kernel(const Samples& samples, const Evidence& evidence, const
   if (evidence.may_hide_detail() && noise.too_far_apart()) {
     noise = fit_noise(kernel, evidence.runs(kRuns, kScatteredRows), samples.log, samples.trend);
   }
-  return estimate(samples, kernel, 1, noise, known, limits, execution);
+  return estimate(samples, kernel, 1, noise, {}, known, limits, execution);
 }
 
 // Also returns the delta that goes with the most likely amplitude.
@@ -150,9 +150,10 @@ std::pair<Tuning, double> with_fitted_kernel(Samples samples, const Evidence& ev
     throw InputError(fmt::format(
         "values of size {:.0e} are beyond a kernel's range: change their units", rows.value_unit));
   }
+  const tuning::Caution caution = caution_for(shape, known);
   const auto with_amplitude = [&](double amplitude, const Known& kept) {
-    return estimate(samples, shape.final_kernel(ranges, amplitude), amplitude, noise, kept, limits,
-                    execution);
+    return estimate(samples, shape.final_kernel(ranges, amplitude, caution.stretch), amplitude,
+                    noise, caution, kept, limits, execution);
   };
   Known rest = known;
   rest.delta.reset();
@@ -180,7 +181,7 @@ Tuning tune_unreviewed(Samples samples, const Known& known, const Limits& limits
 
   // A smooth kernel can be the most likely and still need an absurd norm to meet a known epsilon.
   // Allowing it less noise makes the likelihood choose a rougher one.
-  const double absurd = kAbsurdFactor * tuning::fitted_delta(std::sqrt(samples.y.size()));
+  const double absurd = kAbsurdFactor * tuning::kFittedMargin(std::sqrt(samples.y.size()));
   for (int attempt = 0; known.epsilon && attempt < 2; ++attempt) {
     try {
       const auto [found, natural_delta] =

@@ -12,7 +12,7 @@ import argparse
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,13 @@ Array = NDArray[np.float64]
 TRUTHS = ("expansion", "sine", "runge", "kink", "primer")
 SMOOTHNESS = (np.inf, 2.5, 1.5)
 TEST_POINTS = 300
+BANDS: dict[str, dict[str, Any]] = {
+    "l2": {"noise": "l2"},
+    "linf": {"noise": "linf"},
+    "normal, each": {"noise": "normal", "scope": "each"},
+    "normal, all": {"noise": "normal", "scope": "all"},
+    "normal, adaptive": {"noise": "normal", "scope": "adaptive"},
+}
 
 
 class Problem(NamedTuple):
@@ -86,24 +93,32 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
 
-    held: dict[str, list[bool]] = defaultdict(list)
+    held: dict[str, list[float]] = defaultdict(list)
     widths: dict[str, list[float]] = defaultdict(list)
     for number in range(arguments.problems):
         problem = make_problem(arguments.seed, number)
         bands = {"Gaussian process, 2σ": gaussian_process(problem)}
-        for noise in ("l2", "linf"):
-            model = HypercircleRegressor("tune", "tune", "tune", noise=noise, log="tune")
-            model.set_params(tolerance=1e-4).fit(problem.x, problem.y)
-            bands[f"tuned, {noise}"] = model.predict_interval(problem.queries)
+        for name, known in BANDS.items():
+            model = HypercircleRegressor("tune", "tune", "tune", log="tune", **known)
+            model.set_params(tolerance=1e-3).fit(problem.x, problem.y)
+            bands[f"tuned, {name}"] = model.predict_interval(problem.queries)
         for name, (lower, upper) in bands.items():
-            held[name].append(bool(np.all((lower <= problem.truth) & (problem.truth <= upper))))
+            held[name].append(float(np.mean((lower <= problem.truth) & (problem.truth <= upper))))
             widths[name].append(float(np.median(upper - lower)))
 
-    print(f"| band | holds the truth at all {TEST_POINTS} test points | median width |")
-    print("|---|---|---|")
+    print(
+        f"| band | holds at all {TEST_POINTS} test points | at 95% of them "
+        "| median width | 90th percentile |"
+    )
+    print("|---|---|---|---|---|")
     reference = np.array(next(iter(widths.values())))
     for name in held:
-        print(f"| {name} | {np.mean(held[name]):.1%} | {np.median(widths[name] / reference):.1f} |")
+        shares = np.array(held[name])
+        median, high = np.quantile(widths[name] / reference, [0.5, 0.9])
+        print(
+            f"| {name} | {np.mean(shares == 1):.1%} | {np.mean(shares >= 0.95):.1%} "
+            f"| {median:.2f} | {high:.1f} |"
+        )
 
 
 if __name__ == "__main__":

@@ -216,7 +216,12 @@ Shapes candidates(const Rows& rows, const Choices& choices) {
       append(shapes, seasons);
     }
   }
-  if (!choices.trend) append(shapes, search.with_trends(best(shapes, 1).front()));
+  if (choices.trend) return shapes;
+  // Few rows show a trend about as well as many do, so one that loses here is dropped.
+  const Shape plain = best(shapes, 1).front();
+  for (const Shape& shape : search.with_trends(plain)) {
+    if (score(shape) < score(plain)) shapes.push_back(shape);
+  }
   return shapes;
 }
 

@@ -14,9 +14,6 @@ constexpr double kLongestShare = 20;
 // An input that acts linearly has an infinite scale.
 constexpr double kLongestExactShare = 1000;
 constexpr int kDigits = 3;
-// In a Gaussian kernel's space, detail a little finer than the scale already has a huge norm, so
-// its most likely scale is shortened.
-constexpr double kGaussianCaution = 0.8;
 
 // Places in Shape::parameters. All but the cycles are logarithms.
 enum Place : Index { kEta, kScales, kWeight, kRoughness, kCycles, kEnvelope, kPeriodicSize };
@@ -99,11 +96,9 @@ Kernel Shape::kernel(const Vector& ranges) const {
   return assemble(*this, ranges, 1, [](double value, int /*digits*/) { return value; });
 }
 
-Kernel Shape::final_kernel(const Vector& ranges, double amplitude) const {
+Kernel Shape::final_kernel(const Vector& ranges, double amplitude, double stretch) const {
   Shape cautious = *this;
-  if (family == "gaussian") {
-    cautious.parameters.segment(kScales, ranges.size()).array() += std::log(kGaussianCaution);
-  }
+  cautious.parameters.segment(kScales, ranges.size()).array() += std::log(stretch);
   return assemble(cautious, ranges, amplitude, rounded);
 }
 

@@ -31,8 +31,9 @@ struct Shape {
   void allow_exactness();
 
   [[nodiscard]] Kernel kernel(const Vector& ranges) const;
-  // The same times `amplitude`, with cautious scales, and numbers rounded for people to read.
-  [[nodiscard]] Kernel final_kernel(const Vector& ranges, double amplitude) const;
+  // The same times `amplitude`, with its scales times `stretch`, and numbers rounded for people to
+  // read.
+  [[nodiscard]] Kernel final_kernel(const Vector& ranges, double amplitude, double stretch) const;
   [[nodiscard]] double eta() const;
 
   std::string_view family;
