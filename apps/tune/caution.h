@@ -28,8 +28,8 @@ struct Margin {
 // A fitted kernel has the most likely amplitude and cautious scales. A user's may have neither.
 inline constexpr Margin kKnownMargin{3, 0};
 inline constexpr Margin kFittedMargin{1.5, 8};
-// Intervals that hold one at a time may miss the function's sharpest detail.
-inline constexpr Margin kEachMargin{1.2, 4};
+// A confidence interval adds the noise to the bias, which leaves less for delta to cover.
+inline constexpr Margin kNormalMargin{1.2, 4};
 
 struct Caution {
   double stretch = 1;  // multiplies the most likely length scales
@@ -41,12 +41,12 @@ struct Caution {
   const bool gaussian = shape.family == "gaussian";
   // In a Gaussian kernel's space, detail a little finer than the scale already has a huge norm.
   const double stretch = gaussian ? 0.8 : 1;
-  const Margin normal = known.scope == Scope::each ? kEachMargin : kFittedMargin;
+  const Margin normal = known.scope == Scope::each ? kNormalMargin : kFittedMargin;
   if (known.noise != Noise::normal) return {stretch, kFittedMargin, normal};
   if (known.scope != Scope::all || shape.periodic) return {stretch, normal};
   // Here a large delta covers that detail more cheaply than a short scale does, since a Gaussian
   // kernel's band grows slowly with delta among the samples. A Matérn kernel already allows for it.
-  return gaussian ? Caution{1, {1.5, 28}} : Caution{1.25, {1.2, 5}};
+  return {1, gaussian ? Margin{1.5, 32} : kNormalMargin};
 }
 
 }  // namespace hypercircle::tuning
