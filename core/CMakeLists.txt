@@ -46,7 +46,7 @@ hypercircle_layer(
 hypercircle_layer(
   factor
   FOLDER factor
-  SOURCES factor/factors.cc factor/full_factor.cc factor/pivots.cc factor/thin_factor.cc
+  SOURCES factor/factor_rows.cc factor/factors.cc factor/full_factor.cc factor/pivots.cc factor/thin_factor.cc
   USES design
   LIBRARIES fmt::fmt)
 

@@ -60,7 +60,7 @@ Vector constrained(const Spectrum& spectrum, const Matrix& u, const ProjectedQue
                    Vector c);
 // The bound for a c with an entry for each sample, once it is so moved. u is the factor's vectors.
 double outer_bound(const Spectrum& spectrum, const Matrix& u, double delta, const NoiseTerm& noise,
-                   const ProjectedQuery& query, double sign, const Vector& c);
+                   const ProjectedQuery& query, double sign, const Vector& proposal);
 // No function within the ball has a smaller norm.
 double least_norm(const SpectralModel& model, std::span<const double> z);
 
@@ -75,7 +75,7 @@ Estimate estimate(const Spectrum& blind, const Spectrum& seen, const Readings& r
                   const ProjectedQuery& query, std::span<const double> z);
 // The same for a c with an entry for each sample.
 Estimate estimate(const Spectrum& blind, const Matrix& u, const Readings& readings,
-                  const ProjectedQuery& query, const Vector& c);
+                  const ProjectedQuery& query, const Vector& proposal);
 
 // A function with no query, and so no value.
 Certified certify_function(const SpectralModel& model, std::span<const double> w);

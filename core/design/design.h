@@ -78,11 +78,11 @@ class Design {
   // its inputs. `low` may be null.
   void place(const MatrixView& points, const Matrix* low, Index row, Vector& point) const;
   // The same, but throws RowError if the kernel cannot take the result.
-  void admit(const MatrixView& points, const Matrix* low, Index row, Vector& point,
+  void admit(const MatrixView& points, const Matrix* low, Index row, Vector& placed,
              RowError::Table table) const;
   // How far a placed point's functional may be from that of the user's point, as a share of its
   // norm. It is 0 unless there are low parts, which are themselves rounded.
-  [[nodiscard]] double displacement(const Vector& point, bool derivative = false) const;
+  [[nodiscard]] double displacement(const Vector& placed, bool derivative = false) const;
   // The largest of the samples'.
   [[nodiscard]] double displacement() const { return displacement_; }
 
@@ -96,8 +96,8 @@ class Design {
   // The whitened norm of the scales: no whitened error matrix is larger than roundoff·spread².
   [[nodiscard]] double spread() const { return spread_; }
   // The same for any placed point; throws RowError if K(x, x) is out of range.
-  [[nodiscard]] double scale_at(const Vector& point, RowError::Table table, Index row) const;
-  [[nodiscard]] double ulps_at(const Vector& point) const;
+  [[nodiscard]] double scale_at(const Vector& placed, RowError::Table table, Index row) const;
+  [[nodiscard]] double ulps_at(const Vector& placed) const;
 
   // Sets out[j] to K(t_i, point j). See kernel_row.
   template <class T>

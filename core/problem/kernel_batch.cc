@@ -80,6 +80,7 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
     return shared_.pricer.list();
   }
 
+  using EndProblem::propose;
   KernelVerdict<T> propose(const SparseProposal<T>& proposal) override {
     const CoreTime time(batch().meter());
     const double tau = proposal.tau;
@@ -186,7 +187,8 @@ class KernelProblem final : public EndProblem, public KernelForm<T> {
 
   Inner inner_value(const Measured& g, double tau, const KernelVerdict<T>& gauged) const {
     if (!model_.centre) return {};
-    const Corrected f = corrected(box_, model_.delta, model_.stiffness, g, shared_.pricer.values(), tau);
+    const Corrected f =
+        corrected(box_, model_.delta, model_.stiffness, g, shared_.pricer.values(), tau);
     const double share =
         std::max(blend_share(f.norm - model_.delta, model_.delta - model_.centre->norm),
                  share_to_fit(box_, *model_.centre, f, gauged.gauges, gauged.largest_gauge));

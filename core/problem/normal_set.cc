@@ -157,12 +157,13 @@ class NormalSet final : public FeasibleSet {
   // The first value from `start` on, in steps of a quarter, at which nothing is refused.
   [[nodiscard]] double first_that_works(double Assumptions::*value, double start) const {
     Assumptions tried = assumed_;
-    for (tried.*value = suggestion(start); tried.*value <= 1e6 * start && tried.*value < kInfinity;
-         tried.*value = suggestion(1.25 * tried.*value)) {
+    tried.*value = suggestion(start);
+    while (tried.*value <= 1e6 * start && tried.*value < kInfinity) {
       try {
         if (assumed_.scope == Scope::adaptive) (void)adaptive(tried, 1 - assumed_.confidence);
         return tried.*value;
-      } catch (const Infeasible&) {  // NOLINT(bugprone-empty-catch): the next value is tried
+      } catch (const Infeasible&) {
+        tried.*value = suggestion(1.25 * tried.*value);
       }
     }
     return kInfinity;

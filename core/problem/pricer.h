@@ -48,7 +48,8 @@ class Pricer {
     const Index n = design_.size();
     const double largest = loops<T>().gauge(values_.data(), 1 / tau, box.centre.data(),
                                             box.up.data(), box.down.data(), n, gauges_.data());
-    return {{}, std::span(values_).first(n), std::span(gauges_).first(n), largest};
+    const auto count = static_cast<std::size_t>(n);
+    return {{}, {values_.data(), count}, {gauges_.data(), count}, largest};
   }
 
   std::span<const T> column(Index sample) {

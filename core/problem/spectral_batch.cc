@@ -54,6 +54,7 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
     return out;
   }
 
+  using EndProblem::propose;
   SpectralVerdict propose(std::span<const double> z, std::span<const double> w, double t) override {
     const CoreTime time(batch().meter());
     const auto [bound, f] = examine(model_, *query_, sign(), z, w, t);
