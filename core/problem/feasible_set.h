@@ -17,6 +17,10 @@ class FeasibleSet {
   // What to throw, once there is a proof that nothing fits.
   [[nodiscard]] virtual Infeasible refusal() const = 0;
 
+  // The samples with raised scales, if the set works on those. A trend's basis and its fit depend
+  // on the scales, so queries must be expressed in that dataset's.
+  [[nodiscard]] virtual const Dataset* raised() const { return nullptr; }
+
   // The set that answers a call of so many intervals, if that is not this one.
   [[nodiscard]] virtual std::shared_ptr<const FeasibleSet> for_call(Index /*intervals*/,
                                                                     bool /*readings*/) const {

@@ -24,11 +24,16 @@ Model suited_to(const Model& model, const Queries& queries, const Execution& exe
   return {coarser, model.assumptions(), execution, model.referee()};
 }
 
+const Dataset& solved_dataset(const Model& model) {
+  const Dataset* raised = model.feasible_set()->raised();
+  return raised != nullptr ? *raised : model.basis().dataset();
+}
+
 // One call's checked arguments. It must be made and used under run_with().
 struct Call {
   Call(const Model& given, const Queries& queries, const Settings& settings)
       : model(suited_to(given, queries, settings.execution)),
-        functionals(model.basis().dataset().design(), queries),
+        functionals(solved_dataset(model).design(), queries),
         request{functionals, settings.tolerance, settings.coordinates,
                 model.assumptions().delta * functionals.terms()},
         reading_scales(queries.reading_scales()),
@@ -67,7 +72,7 @@ struct Call {
   }
 
   [[nodiscard]] Shift shift(Index query) const {
-    Shift out = model.basis().dataset().readings().baseline(functionals, query);
+    Shift out = solved_dataset(model).readings().baseline(functionals, query);
     out.error += model.assumptions().delta * functionals.displacement(query);
     return out;
   }
@@ -123,6 +128,11 @@ Settings without_options(Settings settings) {
   return settings;
 }
 
+void refuse_readings(const Queries& queries, std::string_view what) {
+  if (queries.reading_scales())
+    throw InputError(fmt::format("{} is for f itself, not for a new reading", what));
+}
+
 // It has no samples if no function is known to fit.
 Witness by_rows(const Call& call, Index query, const EndProblem& problem, double sign) {
   const std::optional<Expansion> found = problem.witness();
@@ -169,6 +179,7 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
 
 std::vector<Witnesses> witnesses(const Model& model, const Queries& queries,
                                  const Settings& settings) {
+  refuse_readings(queries, "a witness");
   std::vector<Witnesses> all(queries.size());
   run_with(settings.execution, [&] {
     const Settings plain = without_options(settings);
@@ -201,6 +212,7 @@ ConeProgram cone_program(const Model& model, const Queries& query, End end,
   if (query.size() != 1) {
     throw InputError(fmt::format("a cone program is for one query, not {}", query.size()));
   }
+  refuse_readings(query, "a cone program");
   ConeProgram program;
   run_with(settings.execution, [&] {
     const Settings plain = without_options(settings);

@@ -123,6 +123,19 @@ TEST(Trend, WithNoBallALineThroughTwoReadingsSwingsByTheirTolerances) {
                1e-14);
 }
 
+TEST(Trend, AnExactReadingAmongNoisyOnesIsHeld) {
+  const Samples samples{.x = column({0, 1, 2, 3, 4}),
+                        .y = column({1e5, 3e5, -2e5, 9e5, 4e5}),
+                        .sigma = column({1, 0, 1, 1, 0}),
+                        .trend = Trend::linear};
+  for (const Noise noise : {Noise::l2, Noise::linf, Noise::normal}) {
+    const Interval got = bound(Model(samples, gaussian(1), {1e7, 3, noise}), column({1}))[0];
+    EXPECT_LE(got.lower, 3e5);
+    EXPECT_GE(got.upper, 3e5);
+    EXPECT_LT(width(got), 1e-2);
+  }
+}
+
 TEST(Trend, SamplesThatDoNotDetermineItAreRefused) {
   const Matrix on_a_line{{0, 1}, {1, 3}, {2, 5}, {3, 7}};
   expect_error(

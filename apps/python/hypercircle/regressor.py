@@ -49,12 +49,6 @@ def _keywords(query: dict[str, Any]) -> dict[str, Any]:
     return {name: v for name, v in query.items() if name not in spreads and v is not None}
 
 
-def _of_f(query: dict[str, Any]) -> dict[str, Any]:
-    if query.get("reading"):
-        raise ValueError("witnesses and cone programs are for f itself, not for a new reading")
-    return query
-
-
 def _known_rows(X: Any) -> int:
     if math.isnan(X.shape[0]):
         raise ValueError("scope='all' counts the queries: call X.compute_chunk_sizes() first")
@@ -360,7 +354,7 @@ class HypercircleRegressor(KernelEstimator):
 
     def witnesses(self, X: ArrayLike, **query: Any) -> Witnesses:
         """The functions that attain each interval's ends. Keywords are those of ``bound``."""
-        ends = _core.Model.witnesses(*self._call(X, _of_f(query)))
+        ends = _core.Model.witnesses(*self._call(X, query))
         return Witnesses(*(Witness(**end) for end in ends))
 
     def export(self, X: ArrayLike, end: Literal["lower", "upper"] = "upper", **query: Any) -> Text:
@@ -373,7 +367,7 @@ class HypercircleRegressor(KernelEstimator):
         half_width = self._fitted.numbers["noise"] == "normal" and self._fitted.scope != "adaptive"
         if half_width and end == "lower":
             raise ValueError("with this scope, one program gives the half-width: leave out end")
-        return Text(_core.cone_file(*self._call(X, _of_f(query)), end == "lower", half_width))
+        return Text(_core.cone_file(*self._call(X, query), end == "lower", half_width))
 
     def plot(
         self,
