@@ -79,6 +79,10 @@ double mean_value(const Samples& samples) {
 struct Evidence {
   Samples samples;
   Rows rows;
+  // A first fit could not meet a known epsilon. Then no trend or very long scale is tried, since
+  // either can leave the kernel unable to follow the values' rounding.
+  bool too_smooth = false;
+  bool roughest = false;  // not even a fit without noise could
 
   [[nodiscard]] bool may_hide_detail() const {
     return samples.y.size() > kMostRowsWithoutRuns && samples.covariance.size() == 0;
@@ -115,7 +119,12 @@ std::optional<Trend> settled_trend(const Samples& samples, const Known& known) {
 // The most likely shape, and the rows that showed it.
 std::pair<Shape, Rows> find_shape(const Evidence& evidence, const Known& known) {
   const Samples& samples = evidence.samples;
-  const tuning::Choices choices{samples.log, known.never_log, settled_trend(samples, known)};
+  const tuning::Choices choices{
+      .log = samples.log,
+      .never_log = known.never_log,
+      .trend = evidence.too_smooth ? samples.trend : settled_trend(samples, known),
+      .may_be_exact = !evidence.too_smooth,
+      .roughest = evidence.roughest};
   Shape shape = choose_shape(evidence.rows, choices);
   if (!evidence.may_hide_detail() || !misses_detail(shape, evidence.runs(kTrialRuns, 0))) {
     return {std::move(shape), evidence.rows};
@@ -191,7 +200,14 @@ Tuning tune_unreviewed(Samples samples, const Known& known, const Limits& limits
       // The last attempt throws again if no kernel can help.
     }
     evidence.rows.variance_cap *= attempt == 0 ? 0.01 : 0;
+    evidence.too_smooth = true;
   }
+  try {
+    return with_fitted_kernel(samples, evidence, known, limits, execution).first;
+  } catch (const Infeasible&) {
+    if (!known.epsilon) throw;
+  }
+  evidence.roughest = true;
   return with_fitted_kernel(std::move(samples), evidence, known, limits, execution).first;
 }
 

@@ -46,3 +46,10 @@ def test_values_that_a_trend_explains_exactly_are_held(noise):
 def test_a_trend_needs_rows_of_its_own():
     with pytest.raises(ValueError, match="at least 6 samples"):
         hypercircle.tune(X[:5], NOISE[:5], trend="quadratic")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_plane_that_is_rounded_can_be_called_exact(seed):
+    x = 1e4 + 100 * np.random.default_rng(seed).random((70, 2))
+    found = hypercircle.tune(x, 1e3 + (x - 1e4).sum(axis=1) / 97, epsilon=0)
+    assert found.model.predict([[10050, 10047]])[0] == pytest.approx(1001, abs=1e-3)

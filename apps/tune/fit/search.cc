@@ -241,11 +241,15 @@ Shape final_round(const Shapes& shapes, const Search& search, Index rows) {
 }  // namespace
 
 Shape choose_shape(const Rows& rows, const Choices& choices) {
-  const Shapes shapes = candidates(rows, choices);
   const Search search(rows, choices.trend.value_or(Trend::none));
+  if (choices.roughest) {
+    return search.fitted(best(search.scored(search.grid(kFamilies.back(), choices.log)), 1))
+        .front();
+  }
+  const Shapes shapes = candidates(rows, choices);
   Shape chosen =
       rows.size() > kTrialRows ? final_round(shapes, search, rows.size()) : best(shapes, 1).front();
-  if (chosen.eta() > 10 * kLeastEta) return chosen;
+  if (!choices.may_be_exact || chosen.eta() > 10 * kLeastEta) return chosen;
   Shape exact = chosen;
   exact.allow_exactness();
   exact = search.fitted({exact}).front();

@@ -12,6 +12,8 @@ struct Choices {
   std::vector<Index> log;        // these inputs keep their logarithm
   std::vector<Index> never_log;  // and these get none
   std::optional<Trend> trend;    // none, if it is to be chosen
+  bool may_be_exact = true;      // see Shape::allow_exactness
+  bool roughest = false;         // only the family that can follow any values
 };
 
 // The most likely family and scales, with logarithms, a periodic term and a trend where they
