@@ -7,8 +7,12 @@ namespace {
 
 class DefaultReferee final : public Referee {
  public:
-  void examine(SpectralFit& fit, Question question) const override { hypercircle::examine(fit, question); }
-  void examine(const KernelFits& fits, Question question) const override { hypercircle::examine(fits, question); }
+  void examine(SpectralFit& fit, Question question) const override {
+    hypercircle::examine(fit, question);
+  }
+  void examine(const KernelFits& fits, Question question) const override {
+    hypercircle::examine(fits, question);
+  }
   [[nodiscard]] const SolverInfo& solver(Noise noise) const override {
     return spectral_.accepts(noise, Coordinates::automatic) ? spectral_ : active_set_;
   }

@@ -174,8 +174,8 @@ double least_norm(const Box& box, const Combination<T>& g, double norm) {
 }
 
 template <class T>
-Corrected corrected(const Box& box, double delta, double stiffness, const Measured& g, const T* values,
-                    double tau) {
+Corrected corrected(const Box& box, double delta, double stiffness, const Measured& g,
+                    const T* values, double tau) {
   const double error = g.error / tau;
   double missed = 0;
   for (const Index i : box.pinned) {
@@ -184,7 +184,9 @@ Corrected corrected(const Box& box, double delta, double stiffness, const Measur
   }
   const double correction = box.pinned.empty() ? 0 : missed * stiffness;
   const double norm = g.norm / tau * (1 + 4 * kUnit) + correction;
-  if (delta < box.negligible_norm && norm > delta && norm <= 2 * box.negligible_norm && box.pinned.empty()) return {delta, error + norm, norm};
+  if (delta < box.negligible_norm && norm > delta && norm <= 2 * box.negligible_norm &&
+      box.pinned.empty())
+    return {delta, error + norm, norm};
   return {norm, error + correction, correction};
 }
 

@@ -68,8 +68,8 @@ struct Corrected {
 };
 // `stiffness` is interpolation_stiffness() of the pinned samples.
 template <class T>
-Corrected corrected(const Box& box, double delta, double stiffness, const Measured& g, const T* values,
-                    double tau);
+Corrected corrected(const Box& box, double delta, double stiffness, const Measured& g,
+                    const T* values, double tau);
 
 // The largest share of any sample's room that the errors in these values may take up, pinned
 // samples aside. The function certainly fits if that is at most 1.

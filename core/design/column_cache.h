@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "core/linalg/loops.h"
 #include "core/design/design.h"
+#include "core/linalg/loops.h"
 
 namespace hypercircle {
 
@@ -31,7 +31,8 @@ class ColumnCache {
     }
   }
 
-  // It holds until kGroup others have been asked for. `in_use` is about how many are needed at once.
+  // It holds until kGroup others have been asked for. `in_use` is about how many are needed at
+  // once.
   const T* column(Index sample, Index in_use = 0) {
     const Index capacity = std::max(kGroup, std::min(affordable_, 3 * in_use + 400));
     std::int32_t& place = place_of_[sample];

@@ -24,7 +24,8 @@ class Factors {
 
   // Null if there is none within the limits. The levels before it must have been asked for. If this
   // call is the one that builds it, it projects the readings too, which then costs nothing more.
-  const Factor* at(int level, const Vector& readings, std::optional<ProjectedReadings>& projected) const;
+  const Factor* at(int level, const Vector& readings,
+                   std::optional<ProjectedReadings>& projected) const;
   // Whether the levels after the first take no more than about a second.
   [[nodiscard]] bool quick_to_refine() const;
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/linalg/loops.h"
 #include "core/design/functionals.h"
+#include "core/linalg/loops.h"
 
 namespace hypercircle {
 

@@ -6,7 +6,9 @@ namespace hypercircle {
 
 template <class T>
 Pivots<T>::Pivots(const Design& design, const RankLimits& limits)
-    : design_(design), limits_(limits), stop_(std::max(limits.residual, 2 * kNugget * kRoundoff<T>)) {}
+    : design_(design),
+      limits_(limits),
+      stop_(std::max(limits.residual, 2 * kNugget * kRoundoff<T>)) {}
 
 template <class T>
 void Pivots<T>::solve(T* columns, Index count) const {

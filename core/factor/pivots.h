@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "core/design/design.h"
 #include "core/factor/kernel_sum.h"
 #include "core/linalg/triangle.h"
-#include "core/design/design.h"
 
 namespace hypercircle {
 

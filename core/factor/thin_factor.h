@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/factor/pivots.h"
 #include "core/factor/factor.h"
+#include "core/factor/pivots.h"
 
 namespace hypercircle {
 

@@ -27,7 +27,8 @@ class Box final : public NoiseSet {
   Vector radius;                         // certainly no less than the true one
   Vector slop;                           // and no more than this above it
   TrendSize trend_size;
-  // With a trend, solvers are given at least this ball, in which no value moves by 1e-9 of its room.
+  // With a trend, solvers are given at least this ball, in which no value moves by 1e-9 of its
+  // room.
   double negligible_norm = 0;
   // Samples whose ranges leave no room. A function can only be made to fit them by interpolation.
   std::vector<Index> pinned;

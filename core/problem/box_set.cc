@@ -61,8 +61,9 @@ class Examination final : public KernelFit<T> {
     const auto g = pricer_->take(function, false);
     if (!g) return {0, kInfinity, kInfinity, kInfinity};
     const Measured measured = pricer_->price({}, *g);
-    const Corrected f = corrected(whole(), model_.delta, at_model() ? model_.stiffness : other_stiffness_,
-                                  measured, pricer_->values(), 1);
+    const Corrected f =
+        corrected(whole(), model_.delta, at_model() ? model_.stiffness : other_stiffness_, measured,
+                  pricer_->values(), 1);
     const Evidence evidence{least_norm(whole(), *g, measured.norm), measured.norm, fitted_norm(f),
                             excess(measured)};
     if (at_model()) found_.delta.high = std::min(found_.delta.high, evidence.fitted_norm);
@@ -81,8 +82,8 @@ class Examination final : public KernelFit<T> {
     const auto g = pricer_->take(function, false);
     if (!g) return false;
     Box& box = model_.upper.box;
-    const Corrected f =
-        corrected(box, model_.delta, model_.stiffness, pricer_->price({}, *g), pricer_->values(), 1);
+    const Corrected f = corrected(box, model_.delta, model_.stiffness, pricer_->price({}, *g),
+                                  pricer_->values(), 1);
     const double doubt = room_in_doubt(box, f, values());
     if (!(f.norm <= model_.delta && doubt < kMostDoubt)) return false;
     box.centre_on(values());
@@ -168,9 +169,10 @@ void examine(const Referee& referee, Findings& found, Referee::Question question
   }
   Examination<double> plain(found);
   Examination<DoubleDouble> precise(found);
-  referee.examine(
-      {plain, design.precise() ? &precise : nullptr, std::max(found.model.delta, found.model.upper.box.negligible_norm), found.model_epsilon, ample},
-      question);
+  referee.examine({plain, design.precise() ? &precise : nullptr,
+                   std::max(found.model.delta, found.model.upper.box.negligible_norm),
+                   found.model_epsilon, ample},
+                  question);
 }
 
 // `delta` is what is known of the least delta.

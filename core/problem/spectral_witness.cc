@@ -9,10 +9,12 @@ Expansion expand(const SpectralLevel& level, const Functionals& queries, Index i
   const auto s = spectrum.view(spectrum.s.data());
   Expansion out{.samples = {}, .value = spectrum.view(query.a).dot(w) + t * query.p2};
 
-  // If the query lies in the samples' span, t is huge and serves no purpose: w alone is the function.
+  // If the query lies in the samples' span, t is huge and serves no purpose: w alone is the
+  // function.
   if (t * query.p2 <= 1e-9 * half_width) {
     Vector spanned = Vector::Zero(w.size());
-    spanned.head(spectrum.factor.rank) = (spectrum.factor.bare.array() > 0).select(w.head(spectrum.factor.rank), 0);
+    spanned.head(spectrum.factor.rank) =
+        (spectrum.factor.bare.array() > 0).select(w.head(spectrum.factor.rank), 0);
     if (spanned.cwiseQuotient(s).norm() < t) std::tie(w, t) = std::pair(spanned, 0.0);
   }
   out.query = widened(t);

@@ -116,7 +116,9 @@ class Socp final : public LocalSolver {
     // Its own test is the duality gap. With certificates to stop it, that only catches a stall.
     const double enough = (problem.assisted() ? 1e-4 : 1) * problem.allowed_gap();
     for (int iteration = 0; iteration < most_iterations_ && !certificate.ok; ++iteration) {
-      if (method.complementarity() < enough && (problem.assisted() || method.imbalance() < kBalanced)) return Claim::converged;
+      if (method.complementarity() < enough &&
+          (problem.assisted() || method.imbalance() < kBalanced))
+        return Claim::converged;
       if (!method.iterate(step_fraction_)) return Claim::failed;
       const Certificate next = problem.certify(method.c());
       if (next.bound < certificate.bound) {

@@ -68,7 +68,8 @@ void BatchMinima::minimise() {
   terms_.row(kTerms).head(count) += p2_;
   polynomials_ = terms_.transpose();
   minima_.resize(padded(count), 4);
-  window_minima({polynomials_.data(), &polynomials_(0, kTerms), beta2_.data(), padded(count)}, minima_.data());
+  window_minima({polynomials_.data(), &polynomials_(0, kTerms), beta2_.data(), padded(count)},
+                minima_.data());
 }
 
 void BatchMinima::estimate(Batch& batch) {
@@ -98,7 +99,8 @@ void BatchMinima::estimate(Batch& batch) {
 std::optional<CurvePoint> BatchMinima::at(Index query, End end) const {
   const Index first = end == End::lower ? 0 : 2;
   if (!ready_ || !(minima_(query, first + 1) > 0)) return std::nullopt;
-  return CurvePoint{std::exp(middle_ + kHalfWidth * minima_(query, first)), minima_(query, first + 1)};
+  return CurvePoint{std::exp(middle_ + kHalfWidth * minima_(query, first)),
+                    minima_(query, first + 1)};
 }
 
 }  // namespace hypercircle

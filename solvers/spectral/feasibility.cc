@@ -36,28 +36,36 @@ class RidgePath {
       best = std::max(best, std::pair(room(penalty), penalty));
     }
     // Where the two constraints' spare room would balance.
-    const double ratio = (square(data_.epsilon) - square(closest_.misfit)) / (square(data_.delta) - square(tightest_.norm));
-    fit_.adopt_centre(span(function(best.second)),
-                      std::clamp(ratio > 0 ? ratio : best.second, std::min(closest_.penalty, high), high));
+    const double ratio = (square(data_.epsilon) - square(closest_.misfit)) /
+                         (square(data_.delta) - square(tightest_.norm));
+    fit_.adopt_centre(
+        span(function(best.second)),
+        std::clamp(ratio > 0 ? ratio : best.second, std::min(closest_.penalty, high), high));
   }
 
   // Each steps back from the bound until the allowances for rounding fit in too.
   void find_least_delta() {
     fit_.check(span(Vector::Zero(s_.size())));
-    for (int power = -48; power < 40; ++power) fit_.check(span(function(tightest_.penalty / (1 + std::ldexp(1.0, power)))));
+    for (int power = -48; power < 40; ++power)
+      fit_.check(span(function(tightest_.penalty / (1 + std::ldexp(1.0, power)))));
   }
   void find_least_epsilon() {
     fit_.check(span(Vector::Zero(s_.size())));
-    for (int power = -48; power < 200; ++power) fit_.check(span(function(closest_.penalty * (1 + std::ldexp(1.0, power)))));
+    for (int power = -48; power < 200; ++power)
+      fit_.check(span(function(closest_.penalty * (1 + std::ldexp(1.0, power)))));
     fit_.refute_epsilon(span(proof(closest_.penalty)));
   }
 
  private:
-  static std::span<const double> span(const Vector& x) { return {x.data(), static_cast<std::size_t>(x.size())}; }
+  static std::span<const double> span(const Vector& x) {
+    return {x.data(), static_cast<std::size_t>(x.size())};
+  }
 
   [[nodiscard]] Vector function(double penalty) const { return s_ * d_ / (s_.square() + penalty); }
   // The direction of its residuals.
-  [[nodiscard]] Vector proof(double penalty) const { return Vector(-d_ * (penalty / (s_.square() + penalty))).stableNormalized(); }
+  [[nodiscard]] Vector proof(double penalty) const {
+    return Vector(-d_ * (penalty / (s_.square() + penalty))).stableNormalized();
+  }
 
   [[nodiscard]] RidgeFit ridge(double penalty) const {
     const Eigen::ArrayXd alpha = d_ / (s_.square() + penalty);
@@ -77,7 +85,8 @@ class RidgePath {
     return {low, high};
   }
 
-  // A fit that is certified beats one that needs a correction, and that one which only seems to fit.
+  // A fit that is certified beats one that needs a correction, and that one which only seems to
+  // fit.
   std::pair<int, double> room(double penalty) {
     const Checked f = fit_.check(span(function(penalty)));
     const double norm = fit_.allowed_norm() - f.norm, misfit = fit_.allowed_misfit() - f.misfit;
