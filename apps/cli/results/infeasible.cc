@@ -21,7 +21,7 @@ std::string offer(std::string_view option, std::string_view other, const Bracket
 }
 
 std::string remedies(const Infeasible& error, const DeltaOption& limit) {
-  const std::string offers =
+  std::string offers =
       offer(limit.name, "epsilon", error.delta_needed, limit.covering(error.smallest_delta)) +
       offer("epsilon", limit.name, error.epsilon_needed, error.smallest_epsilon);
   if (!offers.empty()) return offers;
