@@ -28,7 +28,7 @@ class SpectralProblem final : public EndProblem, public SpectralForm {
     kept_ = {};
     centre_ = valued(model_, query, shared_.level.centre, sign() * centre_value);
     reset(trivial_bound(model_, query), fits(model_, centre_) ? centre_.value : -kInfinity);
-    if (blind()) keep_estimate(estimate_at({}));
+    if (blind() && model_.spectrum.factor.trend_terms > 0) keep_estimate(estimate_at({}));
     const auto sample =
         model_.ball.has_exact_values() ? shared_.request.queries.sample(index) : std::nullopt;
     if (const auto value = sample ? model_.ball.exact_value(*sample) : std::nullopt) {
