@@ -31,10 +31,18 @@ def gaussian_process(work: Workload, _widths: Array) -> float:
     kernel = (
         kernels.Matern(float(scale), nu=2.5) if family == "matern52" else kernels.RBF(float(scale))
     )
-    start = time.perf_counter()
-    process = GaussianProcessRegressor(kernel, alpha=LEVEL**2 / 3, optimizer=None)
-    process.fit(work.x, work.y).predict(work.queries, return_std=True)
-    return time.perf_counter() - start
+
+    def seconds(block: int) -> float:
+        start = time.perf_counter()
+        process = GaussianProcessRegressor(kernel, alpha=LEVEL**2 / 3, optimizer=None)
+        process.fit(work.x, work.y)
+        for first in range(0, work.count, block):
+            process.predict(work.queries[first : first + block], return_std=True)
+        return time.perf_counter() - start
+
+    # With few samples, it is faster on blocks of queries that stay in the cache.
+    blocks = [work.count, 2_000] if work.samples < 1_000 else [work.count]
+    return min(map(seconds, blocks))
 
 
 def cone_solver(work: Workload, widths: Array) -> float:
@@ -65,7 +73,7 @@ def race(name: str, seed: int, rounds: int) -> str:
     work = Workload(*SHAPES[name], seed=seed)
     theirs = Workload(*SHAPES["smooth"], seed=seed) if name == "million" else work
     peer: Peer = cone_solver if name == "box-small" else gaussian_process
-    ours, others = [], []
+    ours = []
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         words = [
@@ -77,14 +85,15 @@ def race(name: str, seed: int, rounds: int) -> str:
             "out.csv",
             *work.save(folder),
         ]
+        time.sleep(0.3)  # lets the last peer's BLAS threads stop spinning
         for _ in range(rounds):
-            time.sleep(0.3)  # lets the peer's BLAS threads stop spinning
             ours.append(time_program(words, folder))
             out = np.genfromtxt(folder / "out.csv", delimiter=",", names=True, dtype=None)
             holds = (out["lower"] <= work.truth) & (work.truth <= out["upper"])
             if not np.all(holds & (out["status"] == "ok")):
                 raise RuntimeError(f"{name}: an interval is loose, or misses the function")
-            others.append(peer(theirs, out["upper"] - out["lower"]))
+    # Each side's rounds follow one another, since a virtual machine's idle memory is slow.
+    others = [peer(theirs, out["upper"] - out["lower"]) for _ in range(rounds)]
     ratio = min(others) / min(ours)
     label = "ECOS" if peer is cone_solver else "scikit-learn"
     label += "" if theirs is work else f" on {theirs.samples:,} samples"
