@@ -147,6 +147,7 @@ class SpectralBatch final : public PosedBatch {
       : PosedBatch(request, level.seen != nullptr),
         level_(level),
         anchored_(anchored),
+        at_zero_(std::ranges::all_of(level.centre_w, [](double w) { return w == 0; })),
         lower_{level, request, level.data(-1)},
         upper_{level, request, level.data(1)} {
     if (request.coordinates == Coordinates::sample)
@@ -168,7 +169,8 @@ class SpectralBatch final : public PosedBatch {
       }
       const ProjectedQuery& query = projected_.list[i];
       const double centre_value =
-          loops<double>().dot(query.a, level_.centre_w.data(), std::ssize(spectrum.s));
+          at_zero_ ? 0
+                   : loops<double>().dot(query.a, level_.centre_w.data(), std::ssize(spectrum.s));
       ends_[2 * i].pose(queries[i], query, centre_value);
       ends_[2 * i + 1].pose(queries[i], query, centre_value);
     }
@@ -176,6 +178,7 @@ class SpectralBatch final : public PosedBatch {
 
   const SpectralLevel& level_;
   bool anchored_;
+  bool at_zero_;  // the centre is 0, as it is where the readings are left out
   SharedEnd lower_, upper_;
   ProjectedQueries projected_;
   std::deque<SpectralProblem> ends_;

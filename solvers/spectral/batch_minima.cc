@@ -55,7 +55,8 @@ void BatchMinima::gather(Batch& batch) {
   p2_.resize(batch.size());
   for (Index i = 0; i < batch.size(); ++i) {
     const SpectralData data = batch.problem(i, End::upper).spectral_form()->data();
-    copy_and_square(data.a.data(), rows, a.col(i).data(), squares.col(i).data());
+    copy_and_square(data.a.data(), rows, has_readings_ ? a.col(i).data() : nullptr,
+                    squares.col(i).data());
     p2_[i] = data.p2;
   }
 }
@@ -63,7 +64,7 @@ void BatchMinima::gather(Batch& batch) {
 void BatchMinima::minimise() {
   const Index count = p2_.size(), n = std::ssize(shared_.s);
   terms_.setZero(2 * kTerms, padded(count));
-  fit_of_a_.times(a_.view().topRows(n), terms_.topLeftCorner(kTerms, count));
+  if (has_readings_) fit_of_a_.times(a_.view().topRows(n), terms_.topLeftCorner(kTerms, count));
   power_of_squares_.times(squares_.view().topRows(n), terms_.bottomLeftCorner(kTerms, count));
   terms_.row(kTerms).head(count) += p2_;
   polynomials_ = terms_.transpose();
@@ -77,6 +78,7 @@ void BatchMinima::estimate(Batch& batch) {
   ready_ = !abandoned_ && (count >= kFewestQueries || beta2_.size() > 0);
   if (!ready_) return;
   shared_ = batch.problem(0, End::upper).spectral_form()->data();
+  has_readings_ = std::ranges::any_of(shared_.d, [](double d) { return d != 0; });
   gather(batch);
   if (beta2_.size() == 0) {
     middle_ = std::log(shared_.penalty);

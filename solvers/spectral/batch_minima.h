@@ -30,6 +30,7 @@ class BatchMinima {
   double middle_ = 0;    // of the window, in log λ
   bool ready_ = false;
   bool abandoned_ = false;
+  bool has_readings_ = true;  // normal noise leaves them out, and then the fit is 0
   // A row for each power of the position in the window, which runs from −1 to 1.
   PackedMatrix fit_of_a_;
   PackedMatrix power_of_squares_;

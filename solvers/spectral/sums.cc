@@ -53,7 +53,7 @@ void write_curve_point(const Coordinatewise& view, double lambda, double t, doub
 void write_squares(const double* from, Index count, double* copy, double* squares) {
   for (Index i = 0; i < count; i += kLanes) {
     const Pack x = load(from + i);
-    store(x, copy + i);
+    if (copy != nullptr) store(x, copy + i);
     store(x * x, squares + i);
   }
 }

@@ -26,6 +26,7 @@ Moments moments(const Coordinatewise& in, double lambda);
 // goes with it.
 void curve_point(const Coordinatewise& in, double lambda, double t, double* w, double* z);
 
+// `copy` may be null.
 void copy_and_square(const double* from, Index count, double* copy, double* squares);
 
 // Polynomials on [−1, 1] for a padded number of queries. Each coefficient is a column of `count`
