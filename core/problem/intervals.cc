@@ -93,7 +93,9 @@ struct Call {
   std::mutex tracing;
 };
 
-Interval assemble(const Call& call, Index query, const Record& lower, const Record& upper) {
+// It writes in place: a copy would wait for the last interval's writes, which miss the cache.
+void assemble(const Call& call, Index query, const Record& lower, const Record& upper,
+              Interval& out) {
   // Ends that cross, or one beyond the whole ball, prove that nothing fits.
   if (lower.bound + upper.bound < 0) {
     if (call.set->feasible()) report_contradiction();
@@ -102,7 +104,6 @@ Interval assemble(const Call& call, Index query, const Record& lower, const Reco
   Shift shift = call.shift(query);
   shift = {shift.value + widened(upper.estimate.value), shift.error + upper.estimate.error};
   const DoubleDouble margin = widened(call.margin(query, upper));
-  Interval out;
   out.lower = 0 - shifted_up(lower.bound, margin - shift.value, shift.error);
   out.upper = shifted_up(upper.bound, margin + shift.value, shift.error);
   out.midpoint = (out.lower + out.upper) / 2;
@@ -118,7 +119,6 @@ Interval assemble(const Call& call, Index query, const Record& lower, const Reco
   out.claimed = lower.claim == Claim::converged && upper.claim == Claim::converged;
   out.evaluations = upper.evaluations + (&lower == &upper ? 0 : lower.evaluations);
   out.rounds = upper.rounds + (&lower == &upper ? 0 : lower.rounds);
-  return out;
 }
 
 // The referee takes none of the user's solver's options, and is never unassisted.
@@ -168,11 +168,14 @@ Intervals bound(const Model& model, const Queries& queries, const SolverInfo& so
           "the solver '{}' does not take {} noise{}", solver.name, name(noise),
           solver.accepts(noise, Coordinates::automatic) ? " in sample coordinates" : ""));
     }
-    sweep(call.model, *call.set, queries, call.request, solver, settings,
-          [&](Index query, EndProblem& lower, EndProblem& upper, bool again) {
-            const Interval next = assemble(call, query, lower.record(), upper.record());
-            if (!again || next.gap <= intervals[query].gap) intervals[query] = next;
-          });
+    sweep(
+        call.model, *call.set, queries, call.request, solver, settings,
+        [&](Index query, EndProblem& lower, EndProblem& upper, bool again) {
+          Interval next;
+          assemble(call, query, lower.record(), upper.record(), again ? next : intervals[query]);
+          if (again && next.gap <= intervals[query].gap) intervals[query] = next;
+        },
+        intervals);
   });
   return intervals;
 }

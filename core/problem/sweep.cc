@@ -9,6 +9,13 @@ namespace hypercircle {
 namespace {
 
 constexpr Index kOrderedAtOnce = 1 << 17;
+constexpr Index kAhead = 8;  // visits, which take about as long as a cache miss
+
+// An interval may straddle two lines of the cache.
+[[gnu::always_inline]] inline void prefetch(const Interval& interval) {
+  __builtin_prefetch(&interval.lower, 1);
+  __builtin_prefetch(&interval.rounds, 1);
+}
 
 // The instances that serve one thread at a time.
 struct Worker {
@@ -19,13 +26,15 @@ struct Worker {
 class Sweep {
  public:
   Sweep(const Model& model, const FeasibleSet& set, const Request& request,
-        const SolverInfo& solver, const Settings& settings, const Visitor& visit)
+        const SolverInfo& solver, const Settings& settings, const Visitor& visit,
+        std::span<const Interval> results)
       : set_(set),
         request_(request),
         solver_(solver),
         referee_(model.referee().solver(model.assumptions().noise)),
         settings_(settings),
-        visit_(visit) {
+        visit_(visit),
+        results_(results) {
     idle_.push_back(hire());  // which checks the options
   }
 
@@ -93,6 +102,7 @@ class Sweep {
       for (const Index query : some) request_.queries.prefetch(query);
       batch.solve(some, players, which == Attempt::last);
       for (Index i = 0; i < batch.size(); ++i) {
+        if (i + kAhead < batch.size() && !results_.empty()) prefetch(results_[some[i + kAhead]]);
         if (batch.postponed(i) || batch.needs_precision(i)) left.imprecise.push_back(some[i]);
         if (batch.postponed(i)) {
           left.postponed.push_back(some[i]);
@@ -111,6 +121,7 @@ class Sweep {
   const SolverInfo& referee_;
   const Settings& settings_;
   const Visitor& visit_;
+  std::span<const Interval> results_;
   std::mutex mutex_;
   std::vector<Worker> idle_;
 };
@@ -126,8 +137,8 @@ std::vector<Index> order_of(const Queries& queries, Index first, Index count) {
 
 void sweep(const Model& model, const FeasibleSet& set, const Queries& queries,
            const Request& request, const SolverInfo& solver, const Settings& settings,
-           const Visitor& visit) {
-  Sweep work(model, set, request, solver, settings, visit);
+           const Visitor& visit, std::span<const Interval> results) {
+  Sweep work(model, set, request, solver, settings, visit, results);
   for (Index first = 0; first < queries.size(); first += kOrderedAtOnce) {
     const Index count = std::min(kOrderedAtOnce, queries.size() - first);
     const std::vector<Index> order = order_of(queries, first, count);

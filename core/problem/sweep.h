@@ -10,9 +10,10 @@ namespace hypercircle {
 using Visitor = std::function<void(Index query, EndProblem& lower, EndProblem& upper, bool again)>;
 
 // Has the solver solve every query, and visits it. Visitors of different queries run at once, if
-// the solver is thread-safe.
+// the solver is thread-safe. They come in no order, so any `results` that they will write, one for
+// each query, are fetched first.
 void sweep(const Model& model, const FeasibleSet& set, const Queries& queries,
            const Request& request, const SolverInfo& solver, const Settings& settings,
-           const Visitor& visit);
+           const Visitor& visit, std::span<const Interval> results = {});
 
 }  // namespace hypercircle
