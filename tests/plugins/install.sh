@@ -32,7 +32,7 @@ for plugin in c/build/descent.so cpp/build/conjugate.so lambda/build/lambda.so; 
   "$program" solvers --plugin $plugin --check "$(basename $plugin .so)"
 done
 HYPERCIRCLE_PLUGIN_PATH=c/build:cpp/build "$program" compare --noise l2 --solver descent --solver conjugate \
-  --format csv | tee compared.csv
+  --assist full --format csv | tee compared.csv
 test "$(grep -c '^\(descent\|conjugate\),' compared.csv)" = 2
 
 cpack --config "$build/CPackConfig.cmake" -B package -D CPACK_DEBIAN_COMPRESSION_TYPE=gzip
