@@ -84,7 +84,7 @@ struct Spelling {
   void pad(int count) { digits.resize(std::max<std::size_t>(digits.size(), count), '0'); }
 
   [[nodiscard]] std::string with_exponent() const {
-    const std::string_view rest = std::string_view(digits).substr(1);
+    const std::string_view rest = std::string_view{digits}.substr(1);
     return fmt::format("{}{}{}e{:+03}", digits[0], rest.empty() ? "" : ".", rest, point - 1);
   }
 
