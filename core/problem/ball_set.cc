@@ -91,7 +91,7 @@ class BallSet final : public FeasibleSet {
 
   [[nodiscard]] bool feasible() const override { return first().level.feasible(); }
 
-  [[nodiscard]] const Dataset* raised() const override { return &dataset_; }
+  [[nodiscard]] const Dataset& dataset() const override { return dataset_; }
   [[nodiscard]] Bracket delta_needed() const override {
     Examination found = first();
     referee_.examine(found, Referee::Question::least_delta);

@@ -193,6 +193,7 @@ class BoxSet final : public FeasibleSet {
     found_.model.lower = {upper.box.negated(), negated(upper.centre), negated(upper.start)};
   }
 
+  [[nodiscard]] const Dataset& dataset() const override { return model().dataset; }
   [[nodiscard]] bool feasible() const override {
     return model().centre && !model().upper.box.missed;
   }

@@ -17,9 +17,9 @@ class FeasibleSet {
   // What to throw, once there is a proof that nothing fits.
   [[nodiscard]] virtual Infeasible refusal() const = 0;
 
-  // The samples with raised scales, if the set works on those. A trend's basis and its fit depend
-  // on the scales, so queries must be expressed in that dataset's.
-  [[nodiscard]] virtual const Dataset* raised() const { return nullptr; }
+  // The samples that the set works on, whose smallest scales it may have raised. A trend's basis
+  // and its fit depend on the scales, so queries must be expressed in this dataset's.
+  [[nodiscard]] virtual const Dataset& dataset() const = 0;
 
   // The set that answers a call of so many intervals, if that is not this one.
   [[nodiscard]] virtual std::shared_ptr<const FeasibleSet> for_call(Index /*intervals*/,

@@ -24,16 +24,11 @@ Model suited_to(const Model& model, const Queries& queries, const Execution& exe
   return {coarser, model.assumptions(), execution, model.referee()};
 }
 
-const Dataset& solved_dataset(const Model& model) {
-  const Dataset* raised = model.feasible_set()->raised();
-  return raised != nullptr ? *raised : model.basis().dataset();
-}
-
 // One call's checked arguments. It must be made and used under run_with().
 struct Call {
   Call(const Model& given, const Queries& queries, const Settings& settings)
       : model(suited_to(given, queries, settings.execution)),
-        functionals(solved_dataset(model).design(), queries),
+        functionals(model.feasible_set()->dataset().design(), queries),
         request{functionals, settings.tolerance, settings.coordinates,
                 model.assumptions().delta * functionals.terms()},
         reading_scales(queries.reading_scales()),
@@ -72,7 +67,7 @@ struct Call {
   }
 
   [[nodiscard]] Shift shift(Index query) const {
-    Shift out = solved_dataset(model).readings().baseline(functionals, query);
+    Shift out = model.feasible_set()->dataset().readings().baseline(functionals, query);
     out.error += model.assumptions().delta * functionals.displacement(query);
     return out;
   }

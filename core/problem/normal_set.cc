@@ -88,7 +88,7 @@ class NormalSet final : public FeasibleSet {
     }
   }
 
-  [[nodiscard]] const Dataset* raised() const override { return raised_.get(); }
+  [[nodiscard]] const Dataset& dataset() const override { return dataset_; }
   [[nodiscard]] bool feasible() const override { return plausible_->feasible(); }
   [[nodiscard]] Bracket delta_needed() const override { return plausible_->delta_needed(); }
   [[nodiscard]] Infeasible refusal() const override { return in_deviations(plausible_->refusal()); }
